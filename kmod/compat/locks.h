@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PT_COMPAT_LOCKS_H
+#define PT_COMPAT_LOCKS_H
+
+#include <linux/types.h>
+
+/* Each returns NULL, or why the lock cannot be had. */
+const char *pt_zones_lock_init(void);
+const char *pt_limits_lock_init(void);
+
+/*
+ * The read side of mem_hotplug_lock. While it is held no zone gains or loses
+ * its pagesets. There is no blocking form: offlining can hold the write side
+ * until somebody sends it a signal.
+ */
+bool pt_zones_trylock(void);
+void pt_zones_unlock(void);
+
+/*
+ * pcp_batch_high_lock. The kernel holds it for as long as it has a zone's lists
+ * disabled, a state that nothing else tells from bypass.
+ */
+bool pt_limits_trylock(void);
+void pt_limits_unlock(void);
+
+#endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/smp.h>
+
+#include "compat/pageset.h"
+#include "compat/symbols.h"
+
+typedef void drain_batch_fn(struct zone *zone, struct per_cpu_pages *pcp);
+typedef void drain_cpu_fn(unsigned int cpu, struct zone *zone);
+typedef void zone_fn(struct zone *zone);
+
+DEFINE_STATIC_CALL_NULL(pt_drain_zone_pages, drain_batch_fn);
+DEFINE_STATIC_CALL_NULL(pt_drain_pages_zone, drain_cpu_fn);
+DEFINE_STATIC_CALL_NULL(pt_drain_local_pages, zone_fn);
+DEFINE_STATIC_CALL_NULL(pt_zone_pcp_update, zone_fn);
+
+static struct per_cpu_pages *pcp_of(struct zone *zone, int cpu)
+{
+#ifdef PT_HAVE_PER_CPU_PAGESET
+	return per_cpu_ptr(zone->per_cpu_pageset, cpu);
+#else
+	return &per_cpu_ptr(zone->pageset, cpu)->pcp;
+#endif
+}
+
+struct pt_pageset pt_pageset_read(struct zone *zone, int cpu)
+{
+	struct per_cpu_pages *pcp = pcp_of(zone, cpu);
+	struct pt_pageset now = {
+		.limits.batch = READ_ONCE(pcp->batch),
+		.high = READ_ONCE(pcp->high),
+		.count = READ_ONCE(pcp->count),
+	};
+
+#ifdef PT_HAVE_PCP_HIGH_RANGE
+	now.limits.high_min = READ_ONCE(pcp->high_min);
+	now.limits.high_max = READ_ONCE(pcp->high_max);
+#else
+	now.limits.high_min = now.high;
+	now.limits.high_max = now.high;
+#endif
+	return now;
+}
+
+void pt_pageset_write(struct zone *zone, int cpu, struct pt_limits limits)
+{
+	struct per_cpu_pages *pcp = pcp_of(zone, cpu);
+#ifdef PT_HAVE_PCP_LOCK
+	unsigned long flags;
+
+	/* Under the lock no allocation or free sees half of the change. */
+	spin_lock_irqsave(&pcp->lock, flags);
+	WRITE_ONCE(pcp->batch, limits.batch);
+#ifdef PT_HAVE_PCP_HIGH_RANGE
+	WRITE_ONCE(pcp->high_max, limits.high_max);
+	WRITE_ONCE(pcp->high_min, limits.high_min);
+#endif
+	WRITE_ONCE(pcp->high, limits.high_min);
+	spin_unlock_irqrestore(&pcp->lock, flags);
+#else
+	WRITE_ONCE(pcp->batch, 1);
+	smp_wmb(); /* the owner must not see the old batch with the new high */
+	WRITE_ONCE(pcp->high, limits.high_min);
+	smp_wmb(); /* nor the new batch with the old high */
+	WRITE_ONCE(pcp->batch, limits.batch);
+#endif
+}
+
+struct pt_limits pt_zone_limits(struct zone *zone)
+{
+	struct pt_limits limits = {};
+
+#if defined(PT_HAVE_PCP_HIGH_RANGE)
+	limits.batch = READ_ONCE(zone->pageset_batch);
+	limits.high_min = READ_ONCE(zone->pageset_high_min);
+	limits.high_max = READ_ONCE(zone->pageset_high_max);
+#elif defined(PT_HAVE_PER_CPU_PAGESET)
+	limits.batch = READ_ONCE(zone->pageset_batch);
+	limits.high_min = READ_ONCE(zone->pageset_high);
+	limits.high_max = limits.high_min;
+#endif
+	return limits;
+}
+
+const char *pt_pageset_drain_init(void)
+{
+	if (!PT_PAGESET_HAS_LOCK && IS_ENABLED(CONFIG_PREEMPT_RT))
+		return "this real-time kernel's lists are safe to reach only from their own CPU's tasks";
+
+	if (IS_ENABLED(CONFIG_NUMA)) {
+		if (!pt_bind(pt_drain_zone_pages, "drain_zone_pages"))
+			return pt_symbol_excuse("drain_zone_pages was not found");
+	} else if (PT_PAGESET_HAS_LOCK) {
+		if (!pt_bind(pt_drain_pages_zone, "drain_pages_zone"))
+			return pt_symbol_excuse("drain_pages_zone was not found");
+	} else if (!pt_bind(pt_drain_local_pages, "drain_local_pages")) {
+		return pt_symbol_excuse("drain_local_pages was not found");
+	}
+	return NULL;
+}
+
+/* Without a pageset lock, only the owner with interrupts off may do this. */
+static void drain_own_list(void *zone)
+{
+	if (IS_ENABLED(CONFIG_NUMA))
+		static_call(pt_drain_zone_pages)(zone, pcp_of(zone, smp_processor_id()));
+	else
+		static_call(pt_drain_local_pages)(zone);
+}
+
+int pt_pageset_drain_step(struct zone *zone, int cpu)
+{
+	/* An interrupt, unlike a work item, gets past a real-time task. */
+	if (!PT_PAGESET_HAS_LOCK)
+		return smp_call_function_single(cpu, drain_own_list, zone, true);
+
+	if (IS_ENABLED(CONFIG_NUMA))
+		static_call(pt_drain_zone_pages)(zone, pcp_of(zone, cpu));
+	else
+		static_call(pt_drain_pages_zone)(cpu, zone);
+	return 0;
+}
+
+const char *pt_pageset_recalc_init(void)
+{
+	if (PT_ZONE_KEEPS_LIMITS)
+		return NULL;
+	/* Without hotplug the function is freed after boot. */
+	if (!IS_ENABLED(CONFIG_MEMORY_HOTPLUG) ||
+	    !pt_bind(pt_zone_pcp_update, "zone_pcp_update"))
+		return pt_symbol_excuse("zone_pcp_update was not found");
+	return NULL;
+}
+
+void pt_zone_recalc(struct zone *zone)
+{
+	static_call(pt_zone_pcp_update)(zone);
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * One view of per-CPU pagesets for every kernel. Callers hold the zones lock
+ * and pass populated zones only: the others share a pageset that is not ours.
+ */
+#ifndef PT_COMPAT_PAGESET_H
+#define PT_COMPAT_PAGESET_H
+
+#include <linux/mmzone.h>
+
+#include "probes.h"
+
+/* Whether high moves by itself between high_min and high_max. */
+#define PT_HIGH_TUNES_ITSELF	__is_defined(PT_HAVE_PCP_HIGH_RANGE)
+/* Whether a zone records the kernel's limits apart from its pagesets. */
+#define PT_ZONE_KEEPS_LIMITS	__is_defined(PT_HAVE_PER_CPU_PAGESET)
+/* Whether another CPU's lists can be reached without interrupting it. */
+#define PT_PAGESET_HAS_LOCK	__is_defined(PT_HAVE_PCP_LOCK)
+
+/* Where high does not tune itself, high_min and high_max are both high. */
+struct pt_limits {
+	u32 batch;
+	u32 high_min;
+	u32 high_max;
+};
+
+struct pt_pageset {
+	struct pt_limits limits;
+	u32 high;
+	u32 count;
+};
+
+/* Each returns NULL, or why the job cannot be done here. */
+const char *pt_pageset_drain_init(void);
+const char *pt_pageset_recalc_init(void);
+
+/* Takes no lock, so the fields may be from different moments. */
+struct pt_pageset pt_pageset_read(struct zone *zone, int cpu);
+
+/* Needs the limits lock. The caller answers for the values. */
+void pt_pageset_write(struct zone *zone, int cpu, struct pt_limits limits);
+
+/* Zeroes unless PT_ZONE_KEEPS_LIMITS. */
+struct pt_limits pt_zone_limits(struct zone *zone);
+
+/* Frees about one batch. Without PT_PAGESET_HAS_LOCK it interrupts @cpu. */
+int pt_pageset_drain_step(struct zone *zone, int cpu);
+
+/* Only without PT_ZONE_KEEPS_LIMITS. Takes the limits lock itself. */
+void pt_zone_recalc(struct zone *zone);
+
+#endif

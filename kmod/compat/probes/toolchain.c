@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mmzone.h>
+#include <net/genetlink.h>
+
+static_assert(sizeof_field(struct per_cpu_pages, count) == sizeof(int));

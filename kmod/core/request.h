@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PT_CORE_REQUEST_H
+#define PT_CORE_REQUEST_H
+
+#include <linux/types.h>
+#include <uapi/linux/pagetune.h>
+
+/**
+ * struct pt_request - what every operation knows about its caller
+ * @source: the front end
+ * @owner: the netlink socket, or 0
+ * @force: isolated CPUs may be interrupted
+ * @dry_run: check everything and change nothing
+ * @error: set to a string constant when the request is refused
+ */
+struct pt_request {
+	enum pagetune_source source;
+	u64 owner;
+	bool force;
+	bool dry_run;
+	const char *error;
+};
+
+static inline int pt_refuse(struct pt_request *req, int err, const char *why)
+{
+	req->error = why;
+	return err;
+}
+
+/* Long operations call this between steps. It may sleep. */
+int pt_checkpoint(struct pt_request *req);
+
+/* Polls @trylock for a few seconds. Fails with @busy, or when killed. */
+int pt_wait_for(struct pt_request *req, bool (*trylock)(void), const char *busy);
+
+/* Makes the requests in flight give up, so that unloading does not wait. */
+void pt_requests_abort(void);
+
+#endif

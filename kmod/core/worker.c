@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The module's one thread. A workqueue would not do: an unbound one may run on
+ * a CPU that we must leave alone, and a bound one loses its CPU to hotplug.
+ */
+#include <linux/hrtimer.h>
+#include <linux/kthread.h>
+#include <linux/mutex.h>
+#include <linux/sched.h>
+
+#include "core/isolation.h"
+#include "core/worker.h"
+
+#define PERIOD_MS	250
+
+static DEFINE_MUTEX(chores_lock);
+static LIST_HEAD(chores);
+static struct task_struct *thread;
+static atomic_t woken;
+
+static void keep_to_housekeeping(struct task_struct *task)
+{
+	static struct cpumask allowed;
+
+	pt_isolated_cpus(&allowed);
+	if (cpumask_andnot(&allowed, cpu_online_mask, &allowed) &&
+	    !cpumask_equal(&allowed, task->cpus_ptr))
+		set_cpus_allowed_ptr(task, &allowed);
+}
+
+static bool run_chores(void)
+{
+	struct pt_chore *chore;
+	bool again = false;
+
+	mutex_lock(&chores_lock);
+	list_for_each_entry(chore, &chores, link)
+		again |= chore->run();
+	mutex_unlock(&chores_lock);
+	return again;
+}
+
+static void rest(bool briefly)
+{
+	ktime_t period = ms_to_ktime(PERIOD_MS);
+
+	set_current_state(TASK_IDLE);
+	/* A pinned timer cannot be handed to an isolated CPU. */
+	if (!atomic_read(&woken) && !kthread_should_stop())
+		schedule_hrtimeout(briefly ? &period : NULL, HRTIMER_MODE_REL_PINNED);
+	__set_current_state(TASK_RUNNING);
+}
+
+static int work(void *unused)
+{
+	while (!kthread_should_stop()) {
+		/* Hotplug wakes us before it has finished, so look twice. */
+		bool again = atomic_xchg(&woken, 0);
+
+		keep_to_housekeeping(current);
+		again |= run_chores();
+		rest(again);
+	}
+	return 0;
+}
+
+void pt_worker_wake(void)
+{
+	atomic_set(&woken, 1);
+	wake_up_process(thread);
+}
+
+void pt_chore_add(struct pt_chore *chore)
+{
+	mutex_lock(&chores_lock);
+	list_add_tail(&chore->link, &chores);
+	mutex_unlock(&chores_lock);
+	pt_worker_wake();
+}
+
+void pt_chore_remove(struct pt_chore *chore)
+{
+	mutex_lock(&chores_lock);
+	list_del(&chore->link);
+	mutex_unlock(&chores_lock);
+}
+
+int pt_worker_init(void)
+{
+	thread = kthread_create(work, NULL, "pagetune");
+	if (IS_ERR(thread))
+		return PTR_ERR(thread);
+	keep_to_housekeeping(thread);
+	wake_up_process(thread);
+	return 0;
+}
+
+void pt_worker_exit(void)
+{
+	kthread_stop(thread);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starts the parts in order, and stops them in reverse. */
+#include <linux/module.h>
+
+#include "abi/netlink.h"
+#include "abi/sysfs.h"
+#include "compat/symbols.h"
+#include "compat/sysctl.h"
+#include "core/hotplug.h"
+#include "core/worker.h"
+#include "numa/numa.h"
+#include "pcp/pcp.h"
+
+struct part {
+	int (*init)(void);
+	void (*exit)(void);
+};
+
+/* The front ends come last, so that no request meets a half-built module. */
+static const struct part parts[] = {
+	{ pt_sysctl_init, pt_sysctl_exit },
+	{ pt_worker_init, pt_worker_exit },
+	{ pt_hotplug_init, pt_hotplug_exit },
+	{ pt_pcp_init, pt_pcp_exit },
+	{ pt_numa_init },
+	{ pt_netlink_init, pt_netlink_exit },
+	{ pt_sysfs_init, pt_sysfs_exit },
+	{ pt_sysfs_zones_init, pt_sysfs_zones_exit },
+};
+
+static unsigned int fail_step;
+module_param(fail_step, uint, 0444);
+MODULE_PARM_DESC(fail_step, "for testing: fail this step of loading, counted from 1");
+
+static void stop_parts(int started)
+{
+	pt_requests_abort();
+	while (started--)
+		if (parts[started].exit)
+			parts[started].exit();
+}
+
+static int __init pagetune_init(void)
+{
+	int step;
+
+	pt_symbols_init();
+	for (step = 0; step < ARRAY_SIZE(parts); step++) {
+		int err = step + 1 == fail_step ? -ECANCELED : parts[step].init();
+
+		if (err) {
+			stop_parts(step);
+			return err;
+		}
+	}
+	return 0;
+}
+
+static void __exit pagetune_exit(void)
+{
+	stop_parts(ARRAY_SIZE(parts));
+}
+
+module_init(pagetune_init);
+module_exit(pagetune_exit);
+
+MODULE_DESCRIPTION("See and steer the page allocator");
+MODULE_LICENSE("GPL");

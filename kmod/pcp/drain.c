@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Returns pages from per-CPU lists to the buddy allocator. */
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "compat/pageset.h"
+#include "core/event.h"
+#include "core/feature.h"
+#include "core/hotplug.h"
+#include "core/isolation.h"
+#include "pcp/drain.h"
+
+int pt_drain_pageset(struct pt_request *req, struct zone *zone, int cpu, u32 keep, u64 *freed)
+{
+	struct pt_pageset now = pt_pageset_read(zone, cpu);
+	/* Counting down from the start ends the loop even if the owner keeps freeing. */
+	s64 budget = (s64)now.count - keep;
+
+	while (budget > 0 && now.count > keep) {
+		/* The kernel frees at least this much, whatever the owner adds meanwhile. */
+		s64 step = clamp(now.limits.batch, 1U, now.count);
+		s64 before = now.count;
+		int err = req ? pt_checkpoint(req) : 0;
+
+		if (err)
+			return err;
+		/* It fails only for a CPU that went offline, which drained it. */
+		if (pt_pageset_drain_step(zone, cpu))
+			break;
+		now = pt_pageset_read(zone, cpu);
+		step = max(step, before - now.count);
+		budget -= step;
+		*freed += step;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int check_target(struct pt_request *req, const struct pt_selection *selection)
+{
+	bool matched = false;
+	struct zone *zone;
+	int cpu, err;
+
+	pt_for_each_zone(zone) {
+		for_each_possible_cpu(cpu) {
+			if (!pt_selects_pageset(selection, pt_zone_index(zone), cpu))
+				continue;
+			matched = true;
+			err = PT_PAGESET_HAS_LOCK ? 0 : pt_allow_noise(req, cpumask_of(cpu));
+			if (err)
+				return err;
+		}
+	}
+	return matched ? 0 : pt_refuse_empty_selection(req);
+}
+
+static int drain_selection(struct pt_request *req, const struct pt_selection *selection, u64 *freed)
+{
+	struct zone *zone;
+	int cpu, err = 0;
+
+	pt_for_each_zone(zone) {
+		for_each_possible_cpu(cpu) {
+			if (!pt_selects_pageset(selection, pt_zone_index(zone), cpu))
+				continue;
+			if (req->dry_run)
+				*freed += pt_pageset_read(zone, cpu).count;
+			else
+				err = pt_drain_pageset(req, zone, cpu, 0, freed);
+			if (err)
+				return err;
+		}
+	}
+	return 0;
+}
+
+int pt_drain(struct pt_request *req, const struct pt_selector *target, u64 *freed)
+{
+	struct pt_event event = {
+		.type = PAGETUNE_EVENT_TYPE_DRAIN,
+		.source = req->source,
+		.where = *target,
+		.value = freed,
+	};
+	struct pt_selection *selection = pt_select(req, target);
+	int err;
+
+	*freed = 0;
+	if (IS_ERR(selection))
+		return PTR_ERR(selection);
+	err = pt_require(req, PT_FEATURE_DRAIN) ?: pt_zones_lock(req);
+	if (err)
+		goto out_free;
+
+	err = check_target(req, selection) ?: drain_selection(req, selection, freed);
+	pt_zones_unlock();
+	if (!req->dry_run && (!err || *freed))
+		pt_emit(&event);
+out_free:
+	kfree(selection);
+	return err;
+}

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "core/event.h"
+#include "core/feature.h"
+#include "core/hotplug.h"
+#include "core/isolation.h"
+#include "pcp/drain.h"
+#include "pcp/enforce.h"
+
+/* What we last wrote to one pageset, so that an overwrite shows. */
+struct pin {
+	struct pt_limits limits;
+	bool held;
+	bool trim;
+};
+
+struct zone_pins {
+	/* The last limits seen that were not ours, where the zone has no record. */
+	struct pt_limits kernel;
+	bool recalc;
+	u64 overwrites;
+	struct pin pins[];
+};
+
+/* By pt_zone_index(). A row lives from its zone's first override to unloading. */
+static struct zone_pins **table;
+
+int pt_enforce_init(void)
+{
+	table = kvcalloc(pt_zone_slots(), sizeof(*table), GFP_KERNEL);
+	return table ? 0 : -ENOMEM;
+}
+
+void pt_enforce_exit(void)
+{
+	int index;
+
+	for (index = 0; index < pt_zone_slots(); index++)
+		kvfree(table[index]);
+	kvfree(table);
+}
+
+static struct zone_pins *row_of(struct zone *zone)
+{
+	return table[pt_zone_index(zone)];
+}
+
+int pt_enforce_prepare(void)
+{
+	struct zone_pins *row;
+	struct zone *zone;
+
+	pt_for_each_zone(zone) {
+		if (row_of(zone))
+			continue;
+		row = kvzalloc(struct_size(row, pins, nr_cpu_ids), GFP_KERNEL);
+		if (!row)
+			return -ENOMEM;
+		table[pt_zone_index(zone)] = row;
+	}
+	return 0;
+}
+
+bool pt_pageset_pinned(struct zone *zone, int cpu)
+{
+	return row_of(zone) && row_of(zone)->pins[cpu].held;
+}
+
+u64 pt_zone_overwrites(struct zone *zone)
+{
+	return row_of(zone) ? row_of(zone)->overwrites : 0;
+}
+
+struct pt_limits pt_kernel_limits(struct zone *zone)
+{
+	int cpu;
+
+	if (PT_ZONE_KEEPS_LIMITS)
+		return pt_zone_limits(zone);
+
+	for_each_possible_cpu(cpu) {
+		struct pt_limits now = pt_pageset_read(zone, cpu).limits;
+
+		if (!pt_pageset_pinned(zone, cpu) ||
+		    !pt_limits_equal(now, row_of(zone)->pins[cpu].limits))
+			return now;
+	}
+	return row_of(zone)->kernel;
+}
+
+/* Returns whether the kernel had overwritten limits that are still wanted. */
+static bool enforce_pageset(struct zone *zone, int cpu, const struct pt_budget *budget,
+			    struct pin *pin)
+{
+	struct pt_pageset now = pt_pageset_read(zone, cpu);
+	struct pt_limits limits;
+	bool wanted = pt_wanted_limits(budget, cpu, &limits);
+	bool overwritten = pin->held && !pt_limits_equal(now.limits, pin->limits);
+
+	if (!wanted && !pin->held)
+		return false;
+
+	/* The kernel decays high without the lock, and can put a stale one back. */
+	if (!pt_limits_equal(now.limits, limits) ||
+	    now.high < limits.high_min || now.high > limits.high_max) {
+		pt_pageset_write(zone, cpu, limits);
+		pin->trim = true;
+	}
+	/* Frees that may not take the zone lock stay on a bypassed list. */
+	if (PT_PAGESET_HAS_LOCK && !limits.high_max && now.count)
+		pin->trim = true;
+	pin->limits = limits;
+	pin->held = wanted;
+	return wanted && overwritten;
+}
+
+static bool any_pin(const struct zone_pins *row, bool or_trim)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (row->pins[cpu].held || (or_trim && row->pins[cpu].trim))
+			return true;
+	return false;
+}
+
+static void announce_restored(struct zone *zone, u64 pagesets)
+{
+	char node[12];
+	struct pt_event event = {
+		.type = PAGETUNE_EVENT_TYPE_RESTORED,
+		.source = PAGETUNE_SOURCE_MODULE,
+		.where = { .nodes = node, .zones = zone->name },
+		.value = &pagesets,
+	};
+
+	snprintf(node, sizeof(node), "%d", zone_to_nid(zone));
+	pt_emit(&event);
+}
+
+static void enforce_zone(const struct pt_settings *settings, struct zone *zone, bool count)
+{
+	struct pt_budget budget = pt_budget_of(settings, zone, pt_kernel_limits(zone));
+	struct zone_pins *row = row_of(zone);
+	bool was_pinned = any_pin(row, false);
+	unsigned int restored = 0;
+	int cpu;
+
+	row->kernel = budget.kernel;
+	for_each_possible_cpu(cpu)
+		restored += enforce_pageset(zone, cpu, &budget, &row->pins[cpu]);
+
+	/*
+	 * An overwrite with our own values is invisible and leaves row->kernel
+	 * stale, so when the last pin goes the kernel has the final word.
+	 */
+	row->recalc = !PT_ZONE_KEEPS_LIMITS && was_pinned && !any_pin(row, false) &&
+		      !pt_feature_off(PT_FEATURE_RECALC);
+
+	if (restored && count) {
+		row->overwrites++;
+		announce_restored(zone, restored);
+	}
+}
+
+void pt_enforce(const struct pt_settings *settings, bool count)
+{
+	struct zone *zone;
+
+	pt_for_each_zone(zone) {
+		if (row_of(zone))
+			enforce_zone(settings, zone, count);
+		cond_resched();
+	}
+}
+
+void pt_enforce_recalc(struct zone *zone)
+{
+	int cpu;
+
+	pt_zone_recalc(zone);
+	if (!row_of(zone))
+		return;
+	row_of(zone)->recalc = false;
+	for_each_possible_cpu(cpu)
+		row_of(zone)->pins[cpu].held = false;
+}
+
+/* Where draining interrupts its target, only bypass is worth that. */
+static bool may_trim(struct pt_request *req, const struct pt_settings *settings, int cpu)
+{
+	if (!pt_feature_off(PT_FEATURE_REMOTE_DRAIN))
+		return true;
+	return req && cpumask_test_cpu(cpu, &settings->bypass) &&
+	       (req->force || !pt_cpu_isolated(cpu));
+}
+
+static int trim_zone(struct pt_request *req, const struct pt_settings *settings,
+		     struct zone *zone)
+{
+	u64 freed = 0;
+	int cpu, err;
+
+	for_each_possible_cpu(cpu) {
+		struct pin *pin = &row_of(zone)->pins[cpu];
+
+		if (pin->trim && may_trim(req, settings, cpu)) {
+			err = pt_drain_pageset(req, zone, cpu, pin->limits.high_min, &freed);
+			if (err)
+				return err;
+		}
+		pin->trim = false;
+	}
+	return 0;
+}
+
+void pt_enforce_finish(struct pt_request *req, const struct pt_settings *settings)
+{
+	struct zone *zone;
+	int err = 0;
+
+	pt_for_each_zone(zone) {
+		if (!row_of(zone))
+			continue;
+		if (row_of(zone)->recalc)
+			pt_enforce_recalc(zone);
+		if (!err)
+			err = trim_zone(req, settings, zone);
+	}
+}
+
+bool pt_enforce_pending(void)
+{
+	struct zone *zone;
+
+	pt_for_each_zone(zone)
+		if (row_of(zone) && any_pin(row_of(zone), true))
+			return true;
+	return false;
+}

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/delay.h>
+#include <linux/mutex.h>
+
+#include "compat/sysctl.h"
+#include "core/event.h"
+#include "core/feature.h"
+#include "core/hotplug.h"
+#include "core/isolation.h"
+#include "core/worker.h"
+#include "pcp/enforce.h"
+#include "pcp/pcp.h"
+
+/* Its handler recomputes every zone's watermarks and, with them, the limits. */
+#define RECALC_SYSCTL	"sys/vm/watermark_scale_factor"
+
+static DEFINE_MUTEX(settings_lock);
+static struct pt_settings *lasting;
+/* In force in place of the lasting settings while its owner's socket is open. */
+static struct pt_settings *temporary;
+static u64 temporary_owner;
+/* Whether the reconciler has anything to watch. It reads this without the lock. */
+static bool watching;
+
+int pt_pcp_lock(struct pt_request *req)
+{
+	int err = pt_zones_lock(req);
+
+	if (err)
+		return err;
+	if (mutex_lock_killable(&settings_lock)) {
+		pt_zones_unlock();
+		return -EINTR;
+	}
+	return 0;
+}
+
+void pt_pcp_unlock(void)
+{
+	mutex_unlock(&settings_lock);
+	pt_zones_unlock();
+}
+
+const struct pt_settings *pt_pcp_settings(void)
+{
+	lockdep_assert_held(&settings_lock);
+	return temporary ?: lasting;
+}
+
+int pt_pcp_state(struct cpumask *bypass, bool *is_temporary)
+{
+	if (mutex_lock_killable(&settings_lock))
+		return -EINTR;
+	cpumask_copy(bypass, &pt_pcp_settings()->bypass);
+	*is_temporary = temporary;
+	mutex_unlock(&settings_lock);
+	return 0;
+}
+
+static int lock_limits(struct pt_request *req)
+{
+	return pt_wait_for(req, pt_limits_trylock, "the kernel has a zone's lists disabled");
+}
+
+/* Takes over the limits lock from the caller, and drops it. */
+static void enforce_and_unlock(struct pt_request *req, bool count_overwrites)
+{
+	pt_enforce(pt_pcp_settings(), count_overwrites);
+	pt_limits_unlock();
+	pt_enforce_finish(req, pt_pcp_settings());
+	WRITE_ONCE(watching, !pt_settings_empty(lasting) || temporary || pt_enforce_pending());
+}
+
+/* Without a pageset lock, a newly bypassed CPU must empty its own lists. */
+static int check_bypass_noise(struct pt_request *req, const struct pt_settings *staged)
+{
+	int cpu, err = 0;
+
+	for_each_cpu(cpu, &staged->bypass)
+		if (!err && !PT_PAGESET_HAS_LOCK &&
+		    !cpumask_test_cpu(cpu, &pt_pcp_settings()->bypass))
+			err = pt_allow_noise(req, cpumask_of(cpu));
+	return err;
+}
+
+struct pt_settings *pt_pcp_stage(struct pt_request *req, const struct pt_change *change)
+{
+	struct pt_settings *staged;
+	int err;
+
+	if (temporary && (req->owner != temporary_owner || !change->temporary))
+		return ERR_PTR(pt_refuse(req, -EBUSY, "temporary settings are in force"));
+
+	staged = pt_change_stage(req, lasting, change);
+	if (IS_ERR(staged))
+		return staged;
+	err = check_bypass_noise(req, staged);
+	if (err) {
+		pt_settings_free(staged);
+		return ERR_PTR(err);
+	}
+	return staged;
+}
+
+static void emit_plain(enum pagetune_event_type type, enum pagetune_source source)
+{
+	struct pt_event event = { .type = type, .source = source };
+
+	pt_emit(&event);
+}
+
+/* Swaps *@staged with the settings that it replaces. */
+static int commit(struct pt_request *req, const struct pt_change *change,
+		  struct pt_settings **staged)
+{
+	int err = pt_enforce_prepare() ?: lock_limits(req);
+
+	if (err)
+		return err;
+	if (temporary)
+		emit_plain(PAGETUNE_EVENT_TYPE_RELEASED, req->source);
+	pt_change_emit(req, change, lasting, *staged);
+	if (change->temporary) {
+		swap(temporary, *staged);
+		WRITE_ONCE(temporary_owner, req->owner);
+	} else {
+		swap(lasting, *staged);
+	}
+	pt_generation_bump();
+	enforce_and_unlock(req, true);
+	pt_worker_wake();
+	return 0;
+}
+
+int pt_pcp_change(struct pt_request *req, const struct pt_change *change)
+{
+	struct pt_settings *staged;
+	int err = pt_pcp_lock(req);
+
+	if (err)
+		return err;
+	staged = pt_pcp_stage(req, change);
+	if (IS_ERR(staged)) {
+		err = PTR_ERR(staged);
+	} else {
+		if (!req->dry_run)
+			err = commit(req, change, &staged);
+		pt_settings_free(staged);
+	}
+	pt_pcp_unlock();
+	return err;
+}
+
+static int recalc_zones(struct pt_request *req)
+{
+	struct zone *zone;
+	int err;
+
+	if (!PT_ZONE_KEEPS_LIMITS) {
+		pt_for_each_zone(zone)
+			pt_enforce_recalc(zone);
+		return 0;
+	}
+	err = pt_sysctl_touch(pt_housekeeping_cpu(), RECALC_SYSCTL);
+	return err ? pt_refuse(req, err, "the kernel refused the write to vm.watermark_scale_factor") : 0;
+}
+
+int pt_pcp_recalc(struct pt_request *req)
+{
+	/* Without the zones lock there are no overrides, and the sysctl is safe alone. */
+	bool locking = !pt_feature_off(PT_FEATURE_PAGESETS);
+	int err = pt_require(req, PT_FEATURE_RECALC);
+
+	if (err || req->dry_run)
+		return err;
+	err = locking ? pt_pcp_lock(req) : 0;
+	if (err)
+		return err;
+
+	err = recalc_zones(req);
+	if (!err)
+		emit_plain(PAGETUNE_EVENT_TYPE_RECALC, req->source);
+	/* If the lock is busy, the reconciler puts the overrides back instead. */
+	if (!err && watching && !lock_limits(req))
+		enforce_and_unlock(req, false);
+	if (locking)
+		pt_pcp_unlock();
+	return err;
+}
+
+/* The caller holds the zones lock and settings_lock. */
+static void try_enforce(void)
+{
+	struct pt_request req = { .source = PAGETUNE_SOURCE_MODULE };
+
+	/* A zone that gets no row for lack of memory is tried again next time. */
+	pt_enforce_prepare();
+	if (pt_limits_trylock())
+		enforce_and_unlock(&req, true);
+}
+
+void pt_pcp_release(u64 owner)
+{
+	bool zones_locked;
+
+	/* Only the owner's own requests store its number here. */
+	if (READ_ONCE(temporary_owner) != owner)
+		return;
+
+	/* A closing socket must not wait for hotplug; the reconciler can. */
+	zones_locked = pt_zones_trylock();
+	mutex_lock(&settings_lock);
+	if (temporary_owner == owner) {
+		pt_settings_free(temporary);
+		temporary = NULL;
+		WRITE_ONCE(temporary_owner, 0);
+		pt_generation_bump();
+		if (zones_locked)
+			try_enforce();
+		emit_plain(PAGETUNE_EVENT_TYPE_RELEASED, PAGETUNE_SOURCE_MODULE);
+	}
+	mutex_unlock(&settings_lock);
+	if (zones_locked)
+		pt_zones_unlock();
+}
+
+/* Several sysctls and hwpoison overwrite the limits and tell nobody, so this polls. */
+static bool reconcile(void)
+{
+	bool expired;
+
+	if (!READ_ONCE(watching))
+		return false;
+	if (!pt_zones_trylock())
+		return true;
+	mutex_lock(&settings_lock);
+	expired = pt_settings_expire(lasting);
+	if (temporary)
+		expired |= pt_settings_expire(temporary);
+	try_enforce();
+	if (expired) {
+		pt_generation_bump();
+		emit_plain(PAGETUNE_EVENT_TYPE_EXPIRED, PAGETUNE_SOURCE_MODULE);
+	}
+	pt_pcp_unlock();
+	return true;
+}
+
+static struct pt_chore reconciler = { .run = reconcile };
+
+static const char *why_no_recalc(const char *no_zones)
+{
+	if (!PT_ZONE_KEEPS_LIMITS)
+		return no_zones ?: pt_pageset_recalc_init();
+	return IS_ENABLED(CONFIG_PROC_SYSCTL) ? NULL : "the kernel has no sysctl files";
+}
+
+static void decide_features(void)
+{
+	const char *no_zones = pt_feature_off(PT_FEATURE_PAGESETS);
+	const char *no_override = no_zones ?: pt_limits_lock_init();
+	const char *no_drain = no_zones ?: pt_pageset_drain_init();
+
+	pt_feature_decide(PT_FEATURE_RECALC, why_no_recalc(no_zones));
+	pt_feature_decide(PT_FEATURE_OVERRIDE, no_override);
+	pt_feature_decide(PT_FEATURE_DRAIN, no_drain);
+	pt_feature_decide(PT_FEATURE_BYPASS, no_override ?: no_drain);
+	pt_feature_decide(PT_FEATURE_REMOTE_DRAIN, PT_PAGESET_HAS_LOCK ? no_drain :
+			  "this kernel's pagesets have no lock, so drain interrupts its target");
+}
+
+int pt_pcp_init(void)
+{
+	int err;
+
+	decide_features();
+	lasting = pt_settings_clone(NULL);
+	if (!lasting)
+		return -ENOMEM;
+	err = pt_enforce_init();
+	if (err) {
+		pt_settings_free(lasting);
+		return err;
+	}
+	pt_chore_add(&reconciler);
+	return 0;
+}
+
+/* Unloading cannot fail, so unlike a request it outwaits hotplug. */
+static void restore_kernel_limits(void)
+{
+	while (!pt_zones_trylock())
+		msleep(20);
+	mutex_lock(&settings_lock);
+	while (!pt_limits_trylock())
+		msleep(20);
+	pt_settings_free(temporary);
+	temporary = NULL;
+	pt_settings_clear(lasting);
+	enforce_and_unlock(NULL, false);
+	pt_pcp_unlock();
+}
+
+void pt_pcp_exit(void)
+{
+	pt_chore_remove(&reconciler);
+	if (watching)
+		restore_kernel_limits();
+	pt_enforce_exit();
+	pt_settings_free(lasting);
+}

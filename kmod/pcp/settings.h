@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the administrator asked for. Plain data: nothing here touches a pageset. */
+#ifndef PT_PCP_SETTINGS_H
+#define PT_PCP_SETTINGS_H
+
+#include <linux/cpumask.h>
+
+#include "compat/pageset.h"
+
+/* The kernel's own floor. At high == batch a list grows without bound. */
+#define PT_MIN_BATCHES_PER_LIST	4
+
+/* Zero follows the kernel. */
+struct pt_override {
+	u32 batch;
+	u32 high;
+};
+
+/* The fields of @timed hide those of @lasting until @expires, in jiffies. */
+struct pt_slot {
+	struct pt_override lasting;
+	struct pt_override timed;
+	u64 expires;
+};
+
+struct pt_zone_settings {
+	bool allow_large;
+	struct pt_slot slots[];
+};
+
+/* @zones is by pt_zone_index(), and NULL for a zone with no override. */
+struct pt_settings {
+	struct cpumask bypass;
+	struct pt_zone_settings *zones[];
+};
+
+/* What pt_wanted_limits() needs to know about a zone, worked out once. */
+struct pt_budget {
+	const struct pt_settings *settings;
+	const struct pt_zone_settings *overrides;
+	struct pt_limits kernel;
+	unsigned long managed;
+	u64 demand;
+};
+
+/* A copy of @original, or empty settings if that is NULL. */
+struct pt_settings *pt_settings_clone(const struct pt_settings *original);
+void pt_settings_free(struct pt_settings *settings);
+void pt_settings_clear(struct pt_settings *settings);
+bool pt_settings_empty(const struct pt_settings *settings);
+
+/* Returns the zone's row, made if need be, or NULL without memory. */
+struct pt_zone_settings *pt_settings_row(struct pt_settings *settings, int index);
+
+/* Frees the rows that override nothing. */
+void pt_settings_prune(struct pt_settings *settings);
+
+/* Drops timed overrides whose time is up, and says whether there were any. */
+bool pt_settings_expire(struct pt_settings *settings);
+
+struct pt_override pt_slot_override(const struct pt_slot *slot);
+
+/* The pages that one list may hold because of @override. */
+u64 pt_override_demand(struct pt_override override);
+
+/* The most that one list of a zone may be asked to hold. */
+u32 pt_list_ceiling(unsigned long managed);
+
+/* The pages that the online CPUs may hold together, now or after an expiry. */
+u64 pt_zone_demand(const struct pt_zone_settings *overrides, unsigned long managed);
+
+struct pt_budget pt_budget_of(const struct pt_settings *settings, struct zone *zone,
+			      struct pt_limits kernel);
+
+/* Returns false, and the kernel's limits, for a CPU that follows the kernel. */
+bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits *limits);
+
+#endif

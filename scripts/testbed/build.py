@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Builds the module, the command and the selftests for a test kernel."""
+
+import functools
+import re
+from pathlib import Path
+
+from . import kernels, source
+from .host import BUILD, JOBS, ROOT, Failure, locked, run
+from .matrix import Kernel
+
+
+def module(kernel: Kernel, *extra: str, folder_name: str = "") -> Path:
+    """Builds with W=1, and takes any warning for an error."""
+    files = kernels.fetch(kernel)
+    folder = BUILD / "kmod" / (folder_name or kernel.name)
+    flags = " ".join([*files.make_variables, "W=1", *extra])
+    with locked(folder):
+        output = run("make", "-C", ROOT, f"-j{JOBS}", "module",
+                     f"KDIR={files.kdir}", f"MODULE_BUILD={folder}",
+                     f"KBUILD_FLAGS={flags}")
+        # Debian's compiler may be a point release ahead of its kernel.
+        output = output.replace("warning: the compiler differs", "")
+        if re.search(r"warning:|error:", output, re.IGNORECASE):
+            for stale in folder.rglob("*.o"):
+                stale.unlink()
+            raise Failure(f"warnings on kernel {kernel.name}:\n{output}")
+    return folder / "pagetune.ko"
+
+
+@functools.cache
+def command() -> Path:
+    with locked(BUILD / "pagetune"):
+        run("make", "-C", ROOT, f"-j{JOBS}", "command")
+    return BUILD / "pagetune"
+
+
+@functools.cache
+def selftests(arch: str) -> Path:
+    """Returns an installed kselftest tree."""
+    folder = BUILD / "selftests" / arch
+    with locked(folder):
+        run("make", "-C", ROOT / "selftests", f"-j{JOBS}", "install",
+            f"CROSS_COMPILE={kernels.CROSS_PREFIX[arch]}",
+            f"KSRC={source.kernel_tools()}", f"OUTPUT={folder}/objects",
+            f"INSTALL_PATH={folder}/install")
+    return folder / "install"

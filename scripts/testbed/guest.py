@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Boots a throwaway guest and judges how it ended."""
+
+import re
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from . import initramfs, kernels, qemu
+from .host import BUILD, Failure
+from .matrix import Kernel, Machine
+
+KERNEL_REPORT = re.compile(
+    r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|Call [Tt]race:|UBSAN:"
+    r"|INFO: (task|rcu)|rcu: INFO:|ODEBUG:|kmemleak: \d+ new")
+
+
+def check_console(console: Path) -> None:
+    text = console.read_text(errors="replace")
+    if report := KERNEL_REPORT.search(text):
+        start = text.rfind("\n", 0, report.start()) + 1
+        raise Failure("the guest kernel reported a fault:\n"
+                      + text[start:start + 12000])
+
+
+def console_tail(console: Path) -> str:
+    return console.read_text(errors="replace")[-4000:]
+
+
+def run(kernel: Kernel, machine: Machine, script: str | None,
+        files: initramfs.Files, timeout: float | None,
+        output: IO[bytes] | None = None) -> int:
+    """Runs a shell script, or with None a shell. Returns its exit status."""
+    files = initramfs.base(kernel) | files
+    if script is not None:
+        files["/command"] = script.encode()
+    ports, devices = qemu.serial_ports(
+        kernel, ["console", "output", "status", "to-monitor"])
+    files["/ports"] = " ".join(f"/dev/{name}" for name in devices[1:]).encode()
+
+    # Tests reach QEMU's monitor over a serial port, to inflate the balloon.
+    monitor, to_monitor = socket.socketpair()
+    with tempfile.TemporaryDirectory(dir=BUILD) as name, monitor, to_monitor:
+        folder = Path(name)
+        console, status = folder / "console", folder / "status"
+        initramfs.pack(files, folder / "initrd")
+        arguments = [
+            *qemu.processor(kernel, machine), *qemu.topology(machine),
+            "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
+            "-device", "virtio-balloon-pci",
+            "-kernel", str(kernels.fetch(kernel).image), "-initrd", "initrd",
+            "-append", qemu.command_line(machine, devices[0]),
+            "-chardev", "file,id=console,path=console",
+            "-chardev", "file,id=status,path=status",
+            "-chardev", f"stdio,id=output,signal={'on' if script else 'off'}",
+            "-chardev", f"socket,id=monitor,fd={monitor.fileno()}",
+            "-chardev", f"socket,id=to-monitor,fd={to_monitor.fileno()}",
+            "-mon", "monitor", *ports]
+        try:
+            done = subprocess.run(
+                arguments, cwd=folder, stdout=output, timeout=timeout,
+                stdin=None if script is None else subprocess.DEVNULL,
+                stderr=subprocess.PIPE, text=True,
+                pass_fds=(monitor.fileno(), to_monitor.fileno()))
+        except FileNotFoundError as error:
+            raise Failure(f"{arguments[0]} is missing; "
+                          "run scripts/deps matrix") from error
+        except subprocess.TimeoutExpired as error:
+            check_console(console)
+            raise Failure(f"the guest did not finish in {timeout:.0f} s:\n"
+                          + console_tail(console)) from error
+        if done.returncode:
+            raise Failure(f"QEMU failed:\n{done.stderr}")
+        check_console(console)
+        if not status.read_text().strip().isdigit():
+            raise Failure("the guest ended without an exit status:\n"
+                          + console_tail(console))
+        return int(status.read_text())

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Collects a guest's files and packs them as a cpio archive."""
+
+import lzma
+import re
+import stat
+import subprocess
+from pathlib import Path, PurePosixPath
+
+from . import build, kernels, source
+from .matrix import Kernel
+
+# Guest path to content: a host file, or literal bytes.
+Files = dict[str, Path | bytes]
+
+# In load order. A kernel has each one built in, or as a module, or not at all.
+DRIVERS = ("virtio", "virtio_ring", "virtio_pci_legacy_dev",
+           "virtio_pci_modern_dev", "virtio_pci", "virtio_balloon")
+PYTHON = Path("/usr/bin/python3")
+PYTHON_UNUSED = {"test", "idlelib", "tkinter", "lib2to3", "ensurepip"}
+
+
+def tree(folder: Path, guest_folder: str) -> Files:
+    return {f"{guest_folder}/{path.relative_to(folder)}": path
+            for path in folder.rglob("*") if path.is_file()}
+
+
+def program(path: Path, guest_path: str) -> Files:
+    """A program and, if it is dynamic, the libraries that it needs."""
+    listing = subprocess.run(["ldd", path], capture_output=True, text=True)
+    libraries = re.findall(r"(/\S+) \(0x", listing.stdout)
+    return {guest_path: path, **{name: Path(name) for name in libraries}}
+
+
+def drivers(root: Path) -> Files:
+    files: Files = {}
+    for order, name in enumerate(DRIVERS):
+        for path in root.glob(f"**/kernel/drivers/virtio/{name}.ko*"):
+            data = path.read_bytes()
+            files[f"/drivers/{order}-{name}.ko"] = (
+                lzma.decompress(data) if path.suffix == ".xz" else data)
+    return files
+
+
+def base(kernel: Kernel) -> Files:
+    """What every guest has. The command is built for the host only."""
+    files: Files = {
+        "/init": Path(__file__).parent / "init",
+        "/bin/busybox":
+            kernels.fetch_programs(kernel.arch, "busybox-static")
+            / "bin/busybox",
+        "/etc/passwd": b"root:x:0:0::/:/bin/sh\n"
+                       b"nobody:x:65534:65534::/tmp:/bin/sh\n",
+        "/etc/group": b"root:x:0:\nnogroup:x:65534:\n",
+        "/pagetune.ko": build.module(kernel),
+    }
+    if not kernel.configs:
+        files |= drivers(kernels.fetch(kernel).root)
+    if kernel.arch == "amd64":
+        files |= program(build.command(), "/usr/bin/pagetune")
+        files["/lib/terminfo/l/linux"] = Path("/lib/terminfo/l/linux")
+    return files
+
+
+def ynl_client() -> Files:
+    """The kernel's Python netlink client, and a Python to run it."""
+    library = Path("/usr/lib") / PYTHON.resolve().name
+    yaml = Path("/usr/lib/python3/dist-packages/yaml")
+    files = program(PYTHON.resolve(), str(PYTHON))
+    files |= {name: path for name, path in tree(library, str(library)).items()
+              if not PYTHON_UNUSED & set(Path(name).parts)
+              and not name.endswith(".a")}
+    files |= tree(yaml, str(yaml))
+    return files | tree(source.kernel_tools() / "tools/net/ynl", "/opt/ynl")
+
+
+def entry(name: str, mode: int, data: bytes = b"") -> bytes:
+    """One member in the "newc" format."""
+    def padded(chunk: bytes) -> bytes:
+        return chunk + bytes(-len(chunk) % 4)
+
+    encoded = name.encode() + b"\0"
+    fields = (0, mode, 0, 0, 1, 0, len(data), 0, 0, 0, 0, len(encoded), 0)
+    header = b"070701" + b"".join(b"%08x" % field for field in fields)
+    return padded(header + encoded) + padded(data)
+
+
+def pack(files: Files, archive: Path) -> None:
+    folders = {parent for name in files
+               for parent in PurePosixPath(name).parents}
+    with archive.open("wb") as out:
+        for folder in sorted(folders):
+            out.write(entry(f".{folder}", stat.S_IFDIR | 0o755))
+        for name, content in files.items():
+            if isinstance(content, Path):
+                mode = content.stat().st_mode | 0o444
+                out.write(entry(f".{name}", mode, content.read_bytes()))
+            else:
+                out.write(entry(f".{name}", stat.S_IFREG | 0o644, content))
+        out.write(entry("TRAILER!!!", 0))

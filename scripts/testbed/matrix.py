@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Reads scripts/matrix.toml: the test kernels and the machines they run on."""
+
+import tomllib
+from dataclasses import dataclass, field
+from typing import Any
+
+from .host import ROOT, Failure
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    arch: str = "amd64"
+    suites: tuple[str, ...] = ()
+    flavour: str = ""
+    configs: tuple[str, ...] = ()
+    compiler: str = "gcc-12"
+    features_off: tuple[str, ...] = ()
+    machines: tuple[str, ...] = ()
+    skips: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Machine:
+    name: str = "default"
+    cpus: int = 4
+    nodes: int = 2
+    memory: str = "2G"
+    isolate: str = ""
+    append: str = ""
+    cpuless_nodes: tuple[int, ...] = ()
+    memoryless_nodes: tuple[int, ...] = ()
+    dimm: str = ""
+    bare_metal: bool = False
+    prepare: str = ""
+    tests: tuple[str, ...] = ()
+
+
+def frozen(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(value)
+    if isinstance(value, dict):
+        return {key: frozen(item) for key, item in value.items()}
+    return value
+
+
+with open(ROOT / "scripts/matrix.toml", "rb") as matrix_file:
+    MATRIX = frozen(tomllib.load(matrix_file))
+
+FEATURES: tuple[str, ...] = MATRIX["features"]
+KERNELS = {name: Kernel(name, **table)
+           for name, table in MATRIX["kernel"].items()}
+MACHINES = {name: Machine(name, **table)
+            for name, table in MATRIX["machine"].items()}
+
+
+def find_kernel(name: str) -> Kernel:
+    if name not in KERNELS:
+        raise Failure(f"unknown kernel {name!r}; "
+                      f"choose from {', '.join(KERNELS)}")
+    return KERNELS[name]

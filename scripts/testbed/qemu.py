@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Turns a machine's shape into QEMU's arguments."""
+
+import os
+import re
+from pathlib import Path
+
+from . import kernels
+from .host import Failure
+from .matrix import Kernel, Machine
+
+MIB_PER_UNIT = {"M": 1, "G": 1024}
+
+
+def mebibytes(size: str) -> int:
+    match = re.fullmatch(r"([1-9]\d{0,6})([MG])", size.upper())
+    if not match:
+        raise Failure(f"bad size {size!r}; write it like 512M or 2G")
+    return int(match[1]) * MIB_PER_UNIT[match[2]]
+
+
+def has_kvm() -> bool:
+    """/dev/kvm can exist where it cannot boot a stock kernel."""
+    flags = Path("/proc/cpuinfo").read_text()
+    return (bool(re.search(r"\b(vmx|svm)\b", flags))
+            and os.access("/dev/kvm", os.R_OK | os.W_OK))
+
+
+def processor(kernel: Kernel, machine: Machine) -> list[str]:
+    emulate = ["-accel", "tcg,thread=multi"]
+    if kernel.arch == "arm64":
+        # Memory hotplug needs ACPI, which on arm64 needs firmware.
+        firmware = (kernels.fetch_programs("amd64", "qemu-efi-aarch64")
+                    / "usr/share/qemu-efi-aarch64/QEMU_EFI.fd")
+        return ["qemu-system-aarch64", "-machine", "virt,gic-version=3",
+                "-cpu", "cortex-a72", *emulate,
+                *(["-bios", str(firmware)] if machine.dimm else [])]
+    # Paravirtual guests bypass the lock contention tracepoints.
+    model = "max,-la57" + (",-hypervisor" if machine.bare_metal else "")
+    return ["qemu-system-x86_64", "-cpu", model,
+            *(["-accel", "kvm"] if has_kvm() else emulate)]
+
+
+def topology(machine: Machine) -> list[str]:
+    """Spreads CPUs and memory evenly. A DIMM gets a node of its own."""
+    nodes = range(machine.nodes)
+    with_cpus = [n for n in nodes if n not in machine.cpuless_nodes]
+    with_memory = [n for n in nodes if n not in machine.memoryless_nodes]
+    node_size = mebibytes(machine.memory) // len(with_memory) // 2 * 2
+    total = node_size * len(with_memory)
+
+    memory = f"{total}M"
+    if machine.dimm:
+        memory += f",slots=1,maxmem={total + mebibytes(machine.dimm)}M"
+    arguments = ["-smp", f"{machine.cpus},sockets={machine.cpus}",
+                 "-m", memory]
+    for node in nodes:
+        options = f"node,nodeid={node}"
+        for cpu in range(machine.cpus):
+            if with_cpus[cpu * len(with_cpus) // machine.cpus] == node:
+                options += f",cpus={cpu}"
+        if node in with_memory:
+            options += f",memdev=ram{node}"
+            arguments += ["-object",
+                          f"memory-backend-ram,id=ram{node},size={node_size}M"]
+        arguments += ["-numa", options]
+    if machine.dimm:
+        arguments += [
+            "-numa", f"node,nodeid={machine.nodes}",
+            "-object", f"memory-backend-ram,id=dimm,size={machine.dimm}",
+            "-device", f"pc-dimm,memdev=dimm,node={machine.nodes}"]
+    return arguments
+
+
+def serial_ports(kernel: Kernel, chardevs: list[str]
+                 ) -> tuple[list[str], list[str]]:
+    """Returns arguments, and the guest's names. The first is the console."""
+    if kernel.arch == "amd64":
+        return ([word for name in chardevs
+                 for word in ("-serial", f"chardev:{name}")],
+                [f"ttyS{index}" for index in range(len(chardevs))])
+    console, *others = chardevs
+    return (["-serial", f"chardev:{console}",
+             *(word for name in others
+               for word in ("-device", f"pci-serial,chardev={name}"))],
+            ["ttyAMA0", *(f"ttyS{index}" for index in range(len(others)))])
+
+
+def command_line(machine: Machine, console: str) -> str:
+    words = [f"console={console}", "loglevel=5", "panic=-1", "oops=panic",
+             "no_timer_check", "cryptomgr.notests", "mitigations=off"]
+    if machine.isolate:
+        words += [f"nohz_full={machine.isolate}",
+                  f"isolcpus={machine.isolate}"]
+    return " ".join([*words, machine.append])

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kernel source package: its tools, and kernels built from it."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+from . import debian
+from .host import JOBS, Failure, cached, run, say
+
+PACKAGE = "linux-source-6.12"
+SUITES = ("bookworm", "bookworm-security")
+CONFIGS = Path(__file__).parent / "configs"
+TOOLS = (
+    "Documentation/netlink/genetlink.yaml",
+    "scripts/checkpatch.pl",
+    "scripts/const_structs.checkpatch",
+    "scripts/spelling.txt",
+    "tools/net/ynl",
+    "tools/testing/selftests/kselftest",
+    "tools/testing/selftests/kselftest.h",
+    "tools/testing/selftests/kselftest_harness.h",
+    "tools/testing/selftests/run_kselftest.sh",
+)
+
+
+def extract(folder: Path, members: tuple[str, ...] = ()) -> None:
+    def download(target: Path) -> None:
+        say(f"Fetching {PACKAGE}")
+        debian.unpack(debian.open_archive(SUITES, "amd64"), [PACKAGE], target)
+
+    tarball = cached("source", download) / f"usr/src/{PACKAGE}.tar.xz"
+    run("tar", "-x", "-I", "xz -T0", "-f", tarball, "-C", folder,
+        "--strip-components=1", *(f"{PACKAGE}/{name}" for name in members))
+
+
+def kernel_tools() -> Path:
+    """A tree with the kselftest harness, checkpatch and ynl."""
+    if tree := os.environ.get("KSRC"):
+        return Path(tree).resolve()
+    return cached("tools", lambda folder: extract(folder, TOOLS))
+
+
+def read_options(fragments: tuple[str, ...]) -> dict[str, str]:
+    """Later fragments override earlier ones."""
+    options = {}
+    for fragment in fragments:
+        for line in (CONFIGS / fragment).read_text().splitlines():
+            if line.startswith("CONFIG_"):
+                name, value = line.split("=", 1)
+                options[name] = value
+    return options
+
+
+def configure(make: list[str | Path], config: Path,
+              options: dict[str, str]) -> None:
+    run(*make, "tinyconfig")
+    with config.open("a") as file:
+        file.writelines(f"{name}={value}\n" for name, value in options.items())
+    run(*make, "olddefconfig")
+    chosen = dict(line.split("=", 1) for line in config.read_text().split("\n")
+                  if line.startswith("CONFIG_"))
+    lost = [name for name, value in options.items()
+            if chosen.get(name, "n") != value]
+    if lost:
+        raise Failure(f"Kconfig did not accept {', '.join(lost)}")
+
+
+def build_kernel(name: str, fragments: tuple[str, ...]) -> Path:
+    """Returns the Kbuild output folder."""
+    options = read_options(fragments)
+    digest = hashlib.sha256(repr(sorted(options.items())).encode()).hexdigest()
+
+    def build(folder: Path) -> None:
+        tree = cached("tree", extract)
+        say(f"Building the {name} kernel; this takes several minutes, once")
+        make: list[str | Path] = ["make", "-C", tree, f"O={folder}",
+                                  f"-j{JOBS}"]
+        configure(make, folder / ".config", options)
+        run(*make, "bzImage", "modules")
+        shutil.copy(folder / "arch/x86/boot/bzImage", folder / "vmlinuz")
+
+    return cached(f"kernels/{name}-{digest[:8]}", build)
