@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The command and its unit tests. Included by the top Makefile.
+
+CXXFLAGS ?= -O2
+PACKAGES := libnl-genl-3.0 fmt ncursesw
+PT_CPPFLAGS = -Itools -Ikmod/abi/include/uapi -DPAGETUNE_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+PT_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
+PT_LIBS = $(shell pkg-config --libs $(PACKAGES))
+WERROR ?= -Werror
+
+objects = $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard $(1)))
+LIBRARY_OBJECTS := $(call objects,tools/model/*.cpp tools/system/*.cpp tools/report/*.cpp)
+CLI_OBJECTS := $(call objects,tools/cli/*.cpp tools/main.cpp)
+TEST_OBJECTS := $(call objects,tools/tests/*.cpp)
+
+.PHONY: command
+command: $(BUILD)/pagetune
+
+$(BUILD)/pagetune: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
+
+$(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(shell pkg-config --libs gtest_main gmock)
+
+# Code that runs once needs no optimiser, which is most of its build time.
+$(TEST_OBJECTS): override CXXFLAGS += -O0
+$(BUILD)/tools/cli/parser.o: VERSION
+
+$(BUILD)/tools/%.o: tools/%.cpp
+	@mkdir -p $(@D)
+	@echo "  CXX     $<"
+	@$(CXX) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(BUILD)/tools/*.d $(BUILD)/tools/*/*.d)

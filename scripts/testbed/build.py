@@ -9,6 +9,10 @@ from . import kernels, source
 from .host import BUILD, JOBS, ROOT, Failure, locked, run
 from .matrix import Kernel
 
+# Debian's compiler may be a point release ahead, and we generate no BTF.
+ABOUT_THE_TOOLCHAIN = re.compile(
+    "warning: (the compiler|pahole version) differs")
+
 
 def module(kernel: Kernel, *extra: str, folder_name: str = "") -> Path:
     """Builds with W=1, and takes any warning for an error."""
@@ -19,8 +23,7 @@ def module(kernel: Kernel, *extra: str, folder_name: str = "") -> Path:
         output = run("make", "-C", ROOT, f"-j{JOBS}", "module",
                      f"KDIR={files.kdir}", f"MODULE_BUILD={folder}",
                      f"KBUILD_FLAGS={flags}")
-        # Debian's compiler may be a point release ahead of its kernel.
-        output = output.replace("warning: the compiler differs", "")
+        output = ABOUT_THE_TOOLCHAIN.sub("", output)
         if re.search(r"warning:|error:", output, re.IGNORECASE):
             for stale in folder.rglob("*.o"):
                 stale.unlink()

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/error.hpp"
+
+namespace pagetune {
+
+struct Option {
+    const char* name;
+    const char* value;  // its name in the help; null for a flag
+    const char* help;
+    bool repeats = false;
+};
+
+using Options = std::vector<Option>;
+
+struct Arguments {
+    std::map<std::string, std::vector<std::string>, std::less<>> options;
+    std::vector<std::string> words;
+    std::vector<std::string> program;  // what follows "--"
+};
+
+// A command is data, so that the parser, the help and the completion agree.
+struct Command {
+    const char* name;
+    const char* summary;
+    const char* details;  // says whether it is quiet or noisy
+    Options options;
+    Exit (*run)(const Arguments& arguments);
+    const char* words = nullptr;  // the usage of its positional words, if it has any
+    std::size_t most_words = 0;
+    bool runs_program = false;
+};
+
+// One file in this folder defines each.
+Command show_command();
+Command features_command();
+Command set_command();
+Command reset_command();
+Command recalc_command();
+Command drain_command();
+Command bypass_command();
+Command numa_stat_command();
+Command monitor_command();
+
+// Parses the command line, and runs what it names.
+Exit run_command_line(std::vector<std::string> words);
+
+}  // namespace pagetune

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/pagetune.h>
+#include <cstdio>
+
+#include "cli/options.hpp"
+#include "report/state.hpp"
+#include "system/pagesets.hpp"
+
+namespace pagetune {
+namespace {
+
+constexpr int unload_check_ms = 500;
+
+Exit run(const Arguments& arguments) {
+    forbid(arguments, {"--from"}, "to monitor: saved files hold no events");
+    auto left = number_option(arguments, "--count", 1, UINT32_MAX).value_or(UINT64_MAX);
+    const auto report = [&](const Event& event) {
+        print(event_report(event, std::chrono::system_clock::now(), format_of(arguments)));
+    };
+
+    Netlink module;
+    module.subscribe(PAGETUNE_MCGRP_MONITOR);
+    const auto loading = module_identity();
+    std::fputs("Waiting for changes.\n", stderr);
+    while (left > 0) {
+        const auto messages = module.notifications(unload_check_ms);
+        if (!messages) {
+            report({.type = "lost", .source = "monitor"});
+            continue;
+        }
+        if (messages->empty() && module_identity() != loading)
+            throw Error(Exit::unavailable, "the pagetune module was unloaded",
+                        "Start the monitor again once it is loaded.");
+        for (auto message = messages->begin(); message != messages->end() && left > 0;
+             ++message, left--)
+            report(to_event(*message));
+    }
+    return Exit::done;
+}
+
+}  // namespace
+
+Command monitor_command() {
+    return {"monitor",
+            "Print every change as it happens",
+            "Quiet. Needs the module, but not root. With --json it prints one object on each line.",
+            {{"--count", "N", "Stop after this many events"},
+             {"--from", "PATH", "Refused: saved files hold no events"}},
+            run};
+}
+
+}  // namespace pagetune

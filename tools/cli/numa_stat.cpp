@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/options.hpp"
+#include "report/state.hpp"
+#include "system/pagesets.hpp"
+
+namespace pagetune {
+namespace {
+
+Exit show_counters(const Arguments& arguments) {
+    forbid(arguments, {"--dry-run", "--force"}, "without on or off");
+    const auto snapshot = snapshot_of(arguments, Detail::whatever);
+    if (!numa_stat_enabled(snapshot))
+        throw Error(Exit::unavailable, "there are no NUMA statistics",
+                    "They need a kernel built with CONFIG_NUMA.");
+    print(numa_report(snapshot, format_of(arguments)));
+    return Exit::done;
+}
+
+Exit run(const Arguments& arguments) {
+    const auto word = choice_word(arguments, 0, {"on", "off"});
+    if (word.empty())
+        return show_counters(arguments);
+    forbid(arguments, {"--from", "--page-size"}, "with on or off");
+
+    const auto consent = consent_of(arguments);
+    auto module = connect_to_change(consent.dry_run);
+    const auto before = read_live(module, Detail::everything);
+    // The counters are printed only once the module has agreed, but before they are gone.
+    set_numa_stat(module, word == "on", {.force = consent.force, .dry_run = true});
+    print(numa_switch_report(before, word == "on", consent.dry_run, format_of(arguments)));
+    set_numa_stat(module, word == "on", consent);
+    return Exit::done;
+}
+
+}  // namespace
+
+Command numa_stat_command() {
+    return {"numa-stat",
+            "Show the NUMA counters, or switch them on or off",
+            "Showing is quiet, and needs neither root nor the module. Switching is noisy. "
+            "Turning the counters off erases them, so it prints them first.",
+            source_options() + dry_run_option() + force_option(),
+            run,
+            "[on|off]",
+            1};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "model/text.hpp"
+#include "report/pagesets.hpp"
+#include "system/pagesets.hpp"
+
+namespace pagetune {
+
+Options operator+(Options left, const Options& right) {
+    left.insert(left.end(), right.begin(), right.end());
+    return left;
+}
+
+Options zone_options() {
+    return {{"--node", "LIST", "Only these nodes, such as 0-1,3"},
+            {"--zone", "NAMES", "Only these zones, such as Normal"}};
+}
+
+Options selection_options() {
+    return zone_options() +
+           Options{{"--cpus", "LIST", "A list, or all, isolated, housekeeping or local"}};
+}
+
+Options source_options() {
+    return {{"--from", "PATH", "Read a saved file, folder, sosreport or snapshot"},
+            {"--page-size", "SIZE", "The saved machine's page size, such as 64K"}};
+}
+
+Options dry_run_option() {
+    return {{"--dry-run", nullptr, "Print before and after, and change nothing"}};
+}
+
+Options force_option() {
+    return {{"--force", nullptr, "Permit interrupting isolated CPUs"}};
+}
+
+Options allow_large_option() {
+    return {{"--allow-large", nullptr, "Permit lists that could hold over half of a zone"}};
+}
+
+bool given(const Arguments& arguments, std::string_view name) {
+    return arguments.options.contains(name);
+}
+
+std::optional<std::string> text_option(const Arguments& arguments, std::string_view name) {
+    const auto found = arguments.options.find(name);
+    return found == arguments.options.end() ? std::nullopt : std::optional(found->second.back());
+}
+
+std::optional<std::uint64_t> number_option(const Arguments& arguments, std::string_view name,
+                                           std::uint64_t least, std::uint64_t most) {
+    const auto text = text_option(arguments, name);
+    return text ? std::optional(parse_number(name, *text, least, most)) : std::nullopt;
+}
+
+std::optional<Milliseconds> duration_option(const Arguments& arguments, std::string_view name) {
+    const auto text = text_option(arguments, name);
+    return text ? std::optional(parse_duration(name, *text)) : std::nullopt;
+}
+
+std::string choice_word(const Arguments& arguments, std::size_t index,
+                        const std::vector<std::string_view>& choices) {
+    if (index >= arguments.words.size())
+        return "";
+    const auto& word = arguments.words[index];
+    if (std::ranges::find(choices, word) == choices.end())
+        throw Error(Exit::usage, "did not expect " + quote(word),
+                    fmt::format("Choose from {}.", fmt::join(choices, ", ")));
+    return word;
+}
+
+void forbid(const Arguments& arguments, const std::vector<std::string_view>& names,
+            std::string_view when) {
+    for (const auto name : names)
+        if (given(arguments, name))
+            throw Error(Exit::usage, fmt::format("{} means nothing {}", name, when),
+                        "Leave it out.");
+}
+
+Format format_of(const Arguments& arguments) {
+    return given(arguments, "--json") ? Format::json : Format::text;
+}
+
+Consent consent_of(const Arguments& arguments) {
+    return {.force = given(arguments, "--force"), .dry_run = given(arguments, "--dry-run")};
+}
+
+std::optional<std::uint64_t> page_size_of(const Arguments& arguments) {
+    const auto text = text_option(arguments, "--page-size");
+    if (!text)
+        return std::nullopt;
+    const auto bytes = parse_bytes("--page-size", *text);
+    if (!std::has_single_bit(bytes) || bytes < 4096 || bytes > 262144)
+        throw Error(Exit::usage, fmt::format("--page-size: {} is not a page size", quote(*text)),
+                    "Give a power of two from 4K to 256K.");
+    return bytes;
+}
+
+Selection selection_of(const Arguments& arguments, const Snapshot& machine) {
+    Selection selection{parse_nodes("--node", text_option(arguments, "--node").value_or("all")),
+                        parse_zones("--zone", text_option(arguments, "--zone").value_or("all"))};
+    parse_cpus("--cpus", text_option(arguments, "--cpus").value_or("all"), machine, selection);
+    return selection;
+}
+
+Snapshot snapshot_of(const Arguments& arguments, Detail detail) {
+    if (const auto path = text_option(arguments, "--from"))
+        return read_saved(*path, detail, page_size_of(arguments));
+    forbid(arguments, {"--page-size"}, "without --from");
+    return read_live(detail);
+}
+
+Exit change_settings(const Arguments& arguments, Netlink& module, const Snapshot& before,
+                     const Change& change) {
+    const auto consent = consent_of(arguments);
+    Outcome outcome{before, before, consent.dry_run, apply_change(module, change, consent)};
+    if (consent.dry_run)
+        preview_change(module, change, consent, outcome.after);
+    else
+        read_pagesets(module, outcome.after);
+    print(change_report(outcome, format_of(arguments)));
+    return Exit::done;
+}
+
+}  // namespace pagetune

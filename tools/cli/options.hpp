@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "cli/command.hpp"
+#include "model/settings.hpp"
+#include "report/format.hpp"
+#include "system/machine.hpp"
+
+// The options that commands share, and how to read them.
+namespace pagetune {
+
+Options operator+(Options left, const Options& right);
+
+Options zone_options();       // --node, --zone
+Options selection_options();  // and --cpus
+Options source_options();     // --from, --page-size
+Options dry_run_option();
+Options force_option();
+Options allow_large_option();
+
+bool given(const Arguments& arguments, std::string_view name);
+std::optional<std::string> text_option(const Arguments& arguments, std::string_view name);
+std::optional<std::uint64_t> number_option(const Arguments& arguments, std::string_view name,
+                                           std::uint64_t least, std::uint64_t most);
+std::optional<Milliseconds> duration_option(const Arguments& arguments, std::string_view name);
+
+// The positional word at `index`, which must be one of `choices`. Empty if there is none.
+std::string choice_word(const Arguments& arguments, std::size_t index,
+                        const std::vector<std::string_view>& choices);
+
+// Refuses options that mean nothing `when`, such as "without on or off".
+void forbid(const Arguments& arguments, const std::vector<std::string_view>& names,
+            std::string_view when);
+
+Format format_of(const Arguments& arguments);
+Consent consent_of(const Arguments& arguments);
+std::optional<std::uint64_t> page_size_of(const Arguments& arguments);
+Selection selection_of(const Arguments& arguments, const Snapshot& machine);
+
+// The machine that --from names, or else this one.
+Snapshot snapshot_of(const Arguments& arguments, Detail detail);
+
+// Makes a change to overrides or bypass, and reports before and after.
+Exit change_settings(const Arguments& arguments, Netlink& module, const Snapshot& before,
+                     const Change& change);
+
+}  // namespace pagetune

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "model/snapshot.hpp"
+
+namespace pagetune {
+
+// A choice of pagesets. What is left out means all.
+struct Selection {
+    std::optional<IdList> nodes;
+    std::vector<std::string> zones;
+    std::optional<IdList> cpus;
+    bool local = false;  // only the CPUs of each zone's own node
+
+    bool operator==(const Selection&) const = default;
+};
+
+// Each throws a usage error that names `what`.
+std::optional<IdList> parse_nodes(std::string_view what, std::string_view text);
+std::vector<std::string> parse_zones(std::string_view what, std::string_view text);
+
+// Takes a list, all, isolated, housekeeping or local.
+void parse_cpus(std::string_view what, std::string_view text, const Snapshot& machine,
+                Selection& selection);
+
+bool selects_zone(const Selection& selection, Id node, std::string_view zone);
+bool selects_cpu(const Selection& selection, const Topology& topology, Id node, Id cpu);
+
+// Keeps only the selected pagesets.
+Snapshot filter(Snapshot snapshot, const Selection& selection);
+
+// As filter(), but naming what the machine lacks, or matching nothing, is an error.
+Snapshot select(Snapshot snapshot, const Selection& selection);
+
+}  // namespace pagetune

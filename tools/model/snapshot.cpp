@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/snapshot.hpp"
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace pagetune {
+
+std::optional<std::uint64_t> find_counter(const Counters& counters, std::string_view name) {
+    const auto found = counters.find(name);
+    return found == counters.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name) {
+    const auto found = std::ranges::find_if(
+        snapshot.zones, [&](const Zone& zone) { return zone.node == node && zone.name == name; });
+    return found == snapshot.zones.end() ? nullptr : &*found;
+}
+
+std::uint64_t cached_pages(const Zone& zone) {
+    std::uint64_t pages = 0;
+    for (const auto& pageset : zone.cpus)
+        pages += pageset.count;
+    return pages;
+}
+
+std::uint64_t cached_pages(const Snapshot& snapshot) {
+    std::uint64_t pages = 0;
+    for (const auto& zone : snapshot.zones)
+        pages += cached_pages(zone);
+    return pages;
+}
+
+std::uint64_t free_pages(const Snapshot& snapshot) {
+    std::uint64_t pages = 0;
+    for (const auto& zone : snapshot.zones)
+        pages += zone.free_pages;
+    return pages;
+}
+
+std::uint64_t managed_pages(const Snapshot& snapshot) {
+    std::uint64_t pages = 0;
+    for (const auto& zone : snapshot.zones)
+        pages += zone.managed_pages;
+    return pages;
+}
+
+IdList online_cpus(const Snapshot& snapshot) {
+    IdList cpus;
+    for (const auto& zone : snapshot.zones)
+        for (const auto& pageset : zone.cpus)
+            cpus.insert(pageset.cpu);
+    return cpus;
+}
+
+IdList bypassed_cpus(const Snapshot& snapshot) {
+    IdList cpus;
+    for (const auto& zone : snapshot.zones)
+        for (const auto* pagesets : {&zone.cpus, &zone.offline_cpus})
+            for (const auto& pageset : *pagesets)
+                if (pageset.bypass)
+                    cpus.insert(pageset.cpu);
+    return cpus;
+}
+
+std::optional<bool> numa_stat_enabled(const Snapshot& snapshot) {
+    if (const auto value = find_counter(snapshot.sysctls, "numa_stat"))
+        return *value != 0;
+    auto hits = find_counter(snapshot.vmstat, "numa_hit");
+    for (const auto& [node, counters] : snapshot.numa_counters)
+        hits = hits.value_or(0) + find_counter(counters, "numa_hit").value_or(0);
+    return hits ? std::optional(*hits != 0) : std::nullopt;
+}
+
+std::optional<bool> kernel_at_least(const Snapshot& snapshot, unsigned major, unsigned minor) {
+    const std::string_view release = snapshot.kernel_release;
+    const auto parts = split(release.substr(0, release.find_first_not_of("0123456789.")), '.');
+    if (parts.size() < 2)
+        return std::nullopt;
+    const auto first = to_number(parts[0]);
+    const auto second = to_number(parts[1]);
+    if (!first || !second)
+        return std::nullopt;
+    return *first != major ? *first > major : *second >= minor;
+}
+
+}  // namespace pagetune

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/id_list.hpp"
+
+// Everything that is known about one machine at one moment.
+namespace pagetune {
+
+using Counters = std::map<std::string, std::uint64_t, std::less<>>;
+
+// Zero follows the kernel.
+struct Override {
+    std::uint32_t batch = 0;
+    std::uint32_t high = 0;
+
+    explicit operator bool() const { return batch != 0 || high != 0; }
+    auto operator<=>(const Override&) const = default;
+};
+
+struct Pageset {
+    Id cpu = 0;
+    std::uint32_t count = 0;
+    std::uint32_t batch = 0;
+    std::uint32_t high = 0;
+    std::optional<std::uint32_t> high_min;
+    std::optional<std::uint32_t> high_max;
+    // Only the module knows the rest.
+    Override wanted;
+    Override lasting;  // what is left of `wanted` once expires_ms have passed
+    std::uint32_t expires_ms = 0;
+    bool bypass = false;
+
+    bool operator==(const Pageset&) const = default;
+};
+
+// Where high tunes itself, `high` is its lower end.
+struct Limits {
+    std::uint32_t batch = 0;
+    std::uint32_t high = 0;
+    std::optional<std::uint32_t> high_max;
+
+    bool operator==(const Limits&) const = default;
+};
+
+struct Zone {
+    Id node = 0;
+    std::string name;
+    std::uint64_t managed_pages = 0;
+    std::uint64_t free_pages = 0;
+    std::uint64_t low_watermark = 0;
+    std::vector<Pageset> cpus;
+    // Only the module knows the rest.
+    std::vector<Pageset> offline_cpus;
+    std::optional<Limits> kernel;
+    std::uint64_t overwrites = 0;
+    bool allow_large = false;
+
+    bool operator==(const Zone&) const = default;
+};
+
+// One line of /proc/buddyinfo.
+struct FreeArea {
+    Id node = 0;
+    std::string zone;
+    std::vector<std::uint64_t> by_order;
+
+    bool operator==(const FreeArea&) const = default;
+};
+
+struct Topology {
+    std::map<Id, IdList> node_cpus;
+    IdList nohz_full;
+    IdList domain_isolated;  // isolcpus, and isolated cpuset partitions
+    IdList isolated;         // both of those, and what the module was told
+
+    bool operator==(const Topology&) const = default;
+};
+
+struct Feature {
+    std::string name;
+    bool available = false;
+    std::string reason;
+
+    bool operator==(const Feature&) const = default;
+};
+
+struct Snapshot {
+    bool from_module = false;
+    bool temporary = false;  // a trial's settings are in force
+    std::string kernel_release;
+    std::uint64_t page_size = 4096;
+    bool page_size_assumed = false;
+    std::vector<Zone> zones;
+    Topology topology;
+
+    std::vector<Feature> features;
+    std::vector<FreeArea> free_areas;
+    Counters vmstat;
+    Counters sysctls;  // under vm, without the prefix
+    std::map<Id, Counters> numa_counters;
+
+    bool operator==(const Snapshot&) const = default;
+};
+
+std::optional<std::uint64_t> find_counter(const Counters& counters, std::string_view name);
+const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name);
+
+std::uint64_t cached_pages(const Zone& zone);
+std::uint64_t cached_pages(const Snapshot& snapshot);
+std::uint64_t free_pages(const Snapshot& snapshot);
+std::uint64_t managed_pages(const Snapshot& snapshot);
+IdList online_cpus(const Snapshot& snapshot);
+IdList bypassed_cpus(const Snapshot& snapshot);
+
+// Whether vm.numa_stat is on. Without the sysctl, counters that never moved say no.
+std::optional<bool> numa_stat_enabled(const Snapshot& snapshot);
+
+// Whether the release is known and at least major.minor.
+std::optional<bool> kernel_at_least(const Snapshot& snapshot, unsigned major, unsigned minor);
+
+}  // namespace pagetune

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "model/snapshot.hpp"
+
+namespace pagetune {
+
+using Json = nlohmann::ordered_json;
+
+// Invalid UTF-8 in users' text is replaced. Each ends with a newline.
+std::string json_document(const Json& value);
+std::string json_line(const Json& value);
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+    return value ? Json(*value) : Json();
+}
+
+// What show --json prints, and other reports embed.
+Json pagesets_json(const Snapshot& snapshot);
+
+}  // namespace pagetune

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/pagesets.hpp"
+
+#include <fmt/format.h>
+
+#include "model/groups.hpp"
+#include "report/json.hpp"
+#include "report/table.hpp"
+
+namespace pagetune {
+namespace {
+
+std::string span(std::uint32_t least, std::uint32_t most) {
+    return least == most ? fmt::to_string(least) : fmt::format("{}-{}", least, most);
+}
+
+std::string optional_cell(const std::optional<std::uint32_t>& value) {
+    return value ? fmt::to_string(*value) : "";
+}
+
+std::string set_by(const Pageset& limits) {
+    if (limits.bypass)
+        return "bypass";
+    if (!limits.wanted)
+        return "kernel";
+    return limits.expires_ms == 0
+               ? "override"
+               : fmt::format("override, {} left", format_duration(Milliseconds(limits.expires_ms)));
+}
+
+std::string totals_table(const Snapshot& snapshot) {
+    const auto bytes = [&](std::uint64_t pages) {
+        return format_bytes(pages * snapshot.page_size);
+    };
+    std::vector<Row> rows = {{"NODE", "ZONE", "MANAGED", "FREE", "CACHED", "PAGES"}};
+    for (const auto& zone : snapshot.zones)
+        rows.push_back({fmt::to_string(zone.node), zone.name, bytes(zone.managed_pages),
+                        bytes(zone.free_pages), bytes(cached_pages(zone)),
+                        fmt::to_string(cached_pages(zone))});
+    rows.push_back({"", "total", bytes(managed_pages(snapshot)), bytes(free_pages(snapshot)),
+                    bytes(cached_pages(snapshot)), fmt::to_string(cached_pages(snapshot))});
+    return format_table("rlrrrr", rows);
+}
+
+Row limits_row(const Snapshot& snapshot, const Zone& zone, const Group& group, bool per_cpu) {
+    const auto& limits = group.limits;
+    const auto mark = [&](std::uint32_t wanted) {
+        return wanted != 0 && !limits.bypass ? "*" : "";
+    };
+    const bool isolated = per_cpu && snapshot.topology.isolated.contains(limits.cpu);
+    return {fmt::to_string(zone.node),
+            zone.name,
+            abbreviate_id_list(group.cpus) + (isolated ? " (isolated)" : ""),
+            per_cpu ? fmt::to_string(group.cached_pages) : "",
+            fmt::format("{}{}", mark(limits.wanted.batch), limits.batch),
+            mark(limits.wanted.high) + span(group.least_high, group.most_high),
+            optional_cell(limits.high_min),
+            optional_cell(limits.high_max),
+            snapshot.from_module ? set_by(limits) : ""};
+}
+
+std::string limits_table(const Snapshot& snapshot, bool per_cpu) {
+    std::vector<Row> rows = {
+        {"NODE", "ZONE", "CPUS", "PAGES", "BATCH", "HIGH", "HIGH_MIN", "HIGH_MAX", "SET BY"}};
+    for (const auto& zone : snapshot.zones) {
+        bool steered = false;
+        for (const auto& group :
+             per_cpu ? one_group_per_cpu(zone.cpus) : group_by_limits(zone.cpus)) {
+            rows.push_back(limits_row(snapshot, zone, group, per_cpu));
+            steered |= group.limits.wanted || group.limits.bypass;
+        }
+        for (const auto& group : group_by_limits(zone.offline_cpus)) {
+            rows.push_back(limits_row(snapshot, zone, group, false));
+            rows.back()[2] += " (offline)";
+        }
+        if (steered && zone.kernel)
+            rows.push_back({"", "", "(kernel's)", "", fmt::to_string(zone.kernel->batch),
+                            fmt::to_string(zone.kernel->high),
+                            zone.kernel->high_max ? fmt::to_string(zone.kernel->high) : "",
+                            optional_cell(zone.kernel->high_max)});
+    }
+    return format_table("rllrrrrrl", rows);
+}
+
+std::string notes(const Snapshot& snapshot) {
+    std::string text;
+    if (!snapshot.topology.isolated.empty())
+        text += fmt::format("Isolated CPUs: {}\n", format_id_list(snapshot.topology.isolated));
+    if (snapshot.temporary)
+        text += "A running trial holds these settings; the lasting ones return when it ends.\n";
+    return text + page_size_note(snapshot);
+}
+
+std::string arrow(const std::string& before, const std::string& after) {
+    return before == after ? after : fmt::format("{} -> {}", before, after);
+}
+
+// Where high tunes itself, its range is the setting.
+std::string high_setting(const Group& group) {
+    return span(group.limits.high_min.value_or(group.least_high),
+                group.limits.high_max.value_or(group.most_high));
+}
+
+Json outcome_json(const Outcome& outcome) {
+    Json skipped = Json::array();
+    for (const auto& zone : outcome.skipped)
+        skipped.push_back({{"node", zone.node}, {"zone", zone.zone}, {"reason", zone.reason}});
+    return {{"dry_run", outcome.dry_run},
+            {"skipped", skipped},
+            {"before", pagesets_json(outcome.before)},
+            {"after", pagesets_json(outcome.after)}};
+}
+
+constexpr auto dry_run_note = "Dry run: nothing was changed.\n";
+
+}  // namespace
+
+std::string page_size_note(const Snapshot& snapshot) {
+    if (!snapshot.page_size_assumed)
+        return "";
+    return fmt::format("Assuming pages of {}; --page-size says otherwise.\n",
+                       format_bytes(snapshot.page_size));
+}
+
+std::string show_report(const Snapshot& snapshot, bool per_cpu, Format format) {
+    if (format == Format::json)
+        return json_document(pagesets_json(snapshot));
+    const auto footer = notes(snapshot);
+    return totals_table(snapshot) + '\n' + limits_table(snapshot, per_cpu) +
+           (footer.empty() ? "" : '\n' + footer);
+}
+
+std::string limit_changes_table(const Snapshot& before, const Snapshot& after) {
+    std::vector<Row> rows = {{"NODE", "ZONE", "CPUS", "BATCH", "HIGH", "SET BY"}};
+    for (const auto& change : limit_changes(before, after))
+        rows.push_back({fmt::to_string(change.node), change.zone,
+                        abbreviate_id_list(change.after.cpus),
+                        arrow(fmt::to_string(change.before.limits.batch),
+                              fmt::to_string(change.after.limits.batch)),
+                        arrow(high_setting(change.before), high_setting(change.after)),
+                        before.from_module && after.from_module
+                            ? arrow(set_by(change.before.limits), set_by(change.after.limits))
+                            : ""});
+    return rows.size() > 1 ? format_table("rlllll", rows) : "";
+}
+
+std::string change_report(const Outcome& outcome, Format format) {
+    if (format == Format::json) {
+        auto json = outcome_json(outcome);
+        json["changed"] = !limit_changes(outcome.before, outcome.after).empty();
+        return json_document(json);
+    }
+    auto text = limit_changes_table(outcome.before, outcome.after);
+    if (text.empty())
+        text = outcome.dry_run ? "No limit would change.\n" : "No limit changed.\n";
+    for (const auto& zone : outcome.skipped)
+        text += fmt::format("Skipped zone {} of node {}: {}.\n", zone.zone, zone.node, zone.reason);
+    return text + (outcome.dry_run ? dry_run_note : "");
+}
+
+std::string drain_report(const Outcome& outcome, std::uint64_t freed_pages, Format format) {
+    const auto bytes = freed_pages * outcome.before.page_size;
+    if (format == Format::json) {
+        Json json = {{"freed_pages", freed_pages}, {"freed_bytes", bytes}};
+        json.update(outcome_json(outcome));
+        return json_document(json);
+    }
+    std::vector<Row> rows = {{"NODE", "ZONE", "PAGES BEFORE", "AFTER"}};
+    for (const auto& zone : outcome.before.zones)
+        if (const auto* after = find_zone(outcome.after, zone.node, zone.name))
+            rows.push_back({fmt::to_string(zone.node), zone.name,
+                            fmt::to_string(cached_pages(zone)),
+                            fmt::to_string(cached_pages(*after))});
+    return format_table("rlrr", rows) +
+           fmt::format("{} {} ({}).\n{}", outcome.dry_run ? "Would free" : "Freed",
+                       plural(freed_pages, "page"), format_bytes(bytes),
+                       outcome.dry_run ? dry_run_note : "");
+}
+
+}  // namespace pagetune

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/table.hpp"
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace pagetune {
+
+std::string format_table(std::string_view align, const std::vector<Row>& rows) {
+    std::vector<std::size_t> widths(align.size());
+    for (std::size_t row = rows.size(); row-- > 0;)
+        for (std::size_t column = 0; column < rows[row].size(); column++)
+            if (row > 0 || widths.at(column) > 0)
+                widths.at(column) = std::max(widths.at(column), rows[row][column].size());
+
+    std::string text;
+    for (const auto& row : rows) {
+        std::string line;
+        for (std::size_t column = 0; column < row.size(); column++) {
+            if (widths[column] == 0)
+                continue;
+            const std::string padding(widths[column] - row[column].size(), ' ');
+            line += align[column] == 'l' ? row[column] + padding : padding + row[column];
+            line += "  ";
+        }
+        text += printable(line.substr(0, line.find_last_not_of(' ') + 1)) + '\n';
+    }
+    return text;
+}
+
+std::string wrap(std::string_view text, std::size_t indent) {
+    constexpr std::size_t width = 79;
+    std::string wrapped;
+    std::size_t column = 0;
+    for (auto word = take_word(text); !word.empty(); word = take_word(text)) {
+        if (column > 0 && column + 1 + word.size() > width) {
+            wrapped += '\n';
+            column = 0;
+        }
+        const std::size_t gap = column == 0 ? indent : 1;
+        wrapped.append(gap, ' ').append(printable(word));
+        column += gap + word.size();
+    }
+    return wrapped + '\n';
+}
+
+}  // namespace pagetune

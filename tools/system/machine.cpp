@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "system/machine.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <bit>
+
+#include "model/proc_tables.hpp"
+#include "model/text.hpp"
+#include "model/zoneinfo.hpp"
+#include "system/cpus.hpp"
+#include "system/pagesets.hpp"
+
+namespace pagetune {
+namespace {
+
+// Where a machine's /proc and /sys are, or were copied to.
+struct Tree {
+    Path proc;
+    Path sys;
+};
+
+const Tree live_tree = {"/proc", "/sys"};
+
+std::optional<Path> find_file(const Tree& tree, const std::string& name) {
+    for (const auto& spelling : {name, name + ".txt"})
+        if (path_exists(tree.proc / spelling))
+            return tree.proc / spelling;
+    return std::nullopt;
+}
+
+void add_zoneinfo(const Path& file, std::string_view text, Snapshot& snapshot) {
+    auto zoneinfo = parse_zoneinfo(file.string(), text);
+    snapshot.zones = std::move(zoneinfo.zones);
+    snapshot.numa_counters = std::move(zoneinfo.numa_counters);
+}
+
+// A node's own file has the counters of zoneinfo under other names.
+void add_numa_counters(const Tree& tree, Snapshot& snapshot) {
+    static const std::map<std::string, std::string> names = {{"interleave_hit", "numa_interleave"},
+                                                             {"local_node", "numa_local"},
+                                                             {"other_node", "numa_other"}};
+    for (const auto& [node, folder] : node_folders(tree.sys)) {
+        const auto file = folder / "numastat";
+        if (const auto text = read_value(file))
+            for (const auto& [name, value] : parse_counters(file.string(), *text))
+                snapshot.numa_counters[node][names.contains(name) ? names.at(name) : name] = value;
+    }
+}
+
+std::string read_release(const Tree& tree) {
+    if (const auto release = read_value(tree.proc / "sys/kernel/osrelease"))
+        return printable(*release);
+    const auto version = read_value(tree.proc / "version").value_or("");
+    std::string_view words = version;
+    return take_word(words) == "Linux" && take_word(words) == "version"
+               ? printable(take_word(words))
+               : "";
+}
+
+void add_surroundings(const Tree& tree, Snapshot& snapshot) {
+    snapshot.kernel_release = read_release(tree);
+    for (const auto* name : {"min_free_kbytes", "numa_stat", "percpu_pagelist_fraction",
+                             "percpu_pagelist_high_fraction", "watermark_scale_factor"})
+        if (const auto value = to_number(read_value(tree.proc / "sys/vm" / name).value_or("")))
+            snapshot.sysctls[name] = *value;
+    if (const auto file = find_file(tree, "vmstat"))
+        snapshot.vmstat = parse_counters(file->string(), read_file(*file));
+    if (const auto file = find_file(tree, "buddyinfo"))
+        snapshot.free_areas = parse_buddyinfo(file->string(), read_file(*file));
+    add_numa_counters(tree, snapshot);
+}
+
+Snapshot read_this_machine(Netlink* module, Detail detail) {
+    Snapshot snapshot{.page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
+                      .topology = read_topology(live_tree.sys)};
+    if (module != nullptr && has_feature(*module, "pagesets"))
+        read_pagesets(*module, snapshot);
+    else
+        add_zoneinfo("/proc/zoneinfo", read_file("/proc/zoneinfo"), snapshot);
+    if (detail == Detail::pagesets)
+        return snapshot;
+    add_surroundings(live_tree, snapshot);
+    if (module != nullptr)
+        snapshot.features = read_features(*module);
+    return snapshot;
+}
+
+// MemTotal is the zones' managed pages, in KiB.
+void infer_page_size(const Tree& tree, Snapshot& snapshot) {
+    const auto meminfo = read_value(tree.proc / "meminfo").value_or("");
+    const auto start = meminfo.find("MemTotal:");
+    if (start == std::string::npos || managed_pages(snapshot) == 0)
+        return;
+    auto words = std::string_view(meminfo).substr(start + std::string_view("MemTotal:").size());
+    const auto kbytes = to_number(take_word(words)).value_or(0);
+    const auto per_page = (kbytes + managed_pages(snapshot) / 2) / managed_pages(snapshot);
+    if (std::has_single_bit(per_page) && per_page >= 4 && per_page <= 256) {
+        snapshot.page_size = per_page * 1024;
+        snapshot.page_size_assumed = false;
+    }
+}
+
+Snapshot read_folder(const Path& folder, Detail detail) {
+    const Tree tree = {path_exists(folder / "proc") ? folder / "proc" : folder, folder / "sys"};
+    Snapshot snapshot{.page_size_assumed = true, .topology = read_topology(tree.sys)};
+    const auto zoneinfo = find_file(tree, "zoneinfo");
+    if (zoneinfo)
+        add_zoneinfo(*zoneinfo, read_file(*zoneinfo), snapshot);
+    if (detail != Detail::pagesets)
+        add_surroundings(tree, snapshot);
+    if (!zoneinfo &&
+        (detail != Detail::whatever || (snapshot.free_areas.empty() && snapshot.vmstat.empty())))
+        throw Error(Exit::usage,
+                    fmt::format("{} has no zoneinfo or proc/zoneinfo", folder.string()),
+                    "Save /proc/zoneinfo there, or run pagetune snapshot on that machine.");
+    infer_page_size(tree, snapshot);
+    return snapshot;
+}
+
+Snapshot read_one_file(const Path& file, Detail detail) {
+    const auto text = read_file(file);
+    const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+    Snapshot snapshot{.page_size_assumed = true};
+    if (detail != Detail::whatever || has("pagesets") || has("spanned"))
+        add_zoneinfo(file, text, snapshot);
+    else if (has("nr_free_pages"))
+        snapshot.vmstat = parse_counters(file.string(), text);
+    else
+        snapshot.free_areas = parse_buddyinfo(file.string(), text);
+    return snapshot;
+}
+
+}  // namespace
+
+Snapshot read_live(Detail detail) {
+    if (!module_loaded())
+        return read_this_machine(nullptr, detail);
+    Netlink module;
+    return read_this_machine(&module, detail);
+}
+
+Snapshot read_live(Netlink& module, Detail detail) {
+    return read_this_machine(&module, detail);
+}
+
+Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size) {
+    std::error_code missing;
+    auto snapshot =
+        is_directory(path, missing) ? read_folder(path, detail) : read_one_file(path, detail);
+    if (page_size) {
+        snapshot.page_size = *page_size;
+        snapshot.page_size_assumed = false;
+    }
+    return snapshot;
+}
+
+Counters read_vmstat() {
+    return parse_counters("/proc/vmstat", read_file("/proc/vmstat"));
+}
+
+std::vector<FreeArea> read_buddyinfo() {
+    return parse_buddyinfo("/proc/buddyinfo", read_file("/proc/buddyinfo"));
+}
+
+Netlink connect_to_change(bool dry_run) {
+    Netlink module;
+    if (const auto partitions = read_partitions("/sys"); partitions && !dry_run)
+        report_partitions(module, *partitions);
+    return module;
+}
+
+}  // namespace pagetune

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "model/snapshot.hpp"
+#include "system/files.hpp"
+#include "system/netlink.hpp"
+
+// Snapshots of this machine, and of saved ones.
+namespace pagetune {
+
+enum class Detail {
+    pagesets,    // zones and topology
+    everything,  // and whatever else can be read
+    whatever,    // the same, but saved files need not include zoneinfo
+};
+
+// Uses the module where it is loaded, and so takes no zone lock; otherwise /proc.
+Snapshot read_live(Detail detail);
+Snapshot read_live(Netlink& module, Detail detail);
+
+// A folder of /proc files, a sosreport, one such file, or a snapshot.
+Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size);
+
+Counters read_vmstat();
+std::vector<FreeArea> read_buddyinfo();
+
+// Connects in order to change something: the module first learns which CPUs are isolated.
+Netlink connect_to_change(bool dry_run);
+
+}  // namespace pagetune

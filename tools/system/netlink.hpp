@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/error.hpp"
+
+struct nl_msg;
+struct nl_sock;
+struct nlattr;
+
+// Generic netlink for the pagetune family, with what libnl leaves out: the kernel's
+// own error text and errno, and the status at the end of a dump.
+namespace pagetune {
+
+using Bytes = std::vector<std::uint8_t>;
+
+// A copy of a message's attributes, or of a nest's.
+class Attributes {
+public:
+    explicit Attributes(std::span<const std::uint8_t> stream);
+
+    [[nodiscard]] bool has(int type) const;
+    // The plain forms give zero or empty text for a missing attribute.
+    [[nodiscard]] std::uint32_t u32(int type) const;
+    [[nodiscard]] std::uint64_t u64(int type) const;
+    [[nodiscard]] std::string text(int type) const;
+    [[nodiscard]] std::optional<std::uint32_t> find_u32(int type) const;
+    [[nodiscard]] std::optional<std::string> find_text(int type) const;
+    [[nodiscard]] std::span<const std::uint8_t> bytes(int type) const;
+    // Every attribute of one type, in order.
+    [[nodiscard]] std::vector<Attributes> nests(int type) const;
+    [[nodiscard]] std::vector<std::uint64_t> u64s(int type) const;
+
+private:
+    [[nodiscard]] std::vector<std::span<const std::uint8_t>> payloads(int type) const;
+
+    Bytes stream_;
+};
+
+class Request {
+public:
+    explicit Request(int command);
+
+    Request& flag(int type, bool present = true);
+    Request& u32(int type, std::uint32_t value);
+    Request& u64(int type, std::uint64_t value);
+    Request& text(int type, const std::string& value);
+    Request& nest(int type, const std::function<void()>& fill);
+
+    [[nodiscard]] nl_msg* message() const { return message_.get(); }
+
+private:
+    std::unique_ptr<nl_msg, void (*)(nl_msg*)> message_;
+};
+
+// What has arrived of one answer.
+struct Answer {
+    std::vector<Attributes> replies;
+    bool complete = false;
+    bool inconsistent = false;  // things changed during the dump
+};
+
+// Adds one datagram to the answer, and throws if it holds a refusal.
+void add_to_answer(Answer& answer, std::span<const std::uint8_t> datagram);
+
+// The socket is close-on-exec, and the module's temporary state ends with it.
+class Netlink {
+public:
+    Netlink();
+
+    // Returns the reply, or no attributes where the operation has none.
+    Attributes call(const Request& request);
+    std::vector<Attributes> dump(const Request& request);
+
+    void subscribe(const char* group);
+    // Waits for a while. Gives nothing when the kernel had to drop notifications.
+    std::optional<std::vector<Attributes>> notifications(int timeout_ms);
+
+private:
+    Answer exchange(const Request& request, int flags);
+    bool receive(Answer& answer);
+
+    std::unique_ptr<nl_sock, void (*)(nl_sock*)> socket_;
+    int family_ = 0;
+};
+
+// Looks in sysfs, because a failed look-up of the family would spawn modprobe.
+bool module_loaded();
+Error module_not_loaded();
+
+// Differs each time that the module is loaded, and is 0 while it is not.
+std::uint64_t module_identity();
+
+}  // namespace pagetune
