@@ -14,6 +14,7 @@ ABOUT_THE_TOOLCHAIN = re.compile(
     "warning: (the compiler|pahole version) differs")
 
 
+@functools.cache
 def module(kernel: Kernel, *extra: str, folder_name: str = "") -> Path:
     """Builds with W=1, and takes any warning for an error."""
     files = kernels.fetch(kernel)

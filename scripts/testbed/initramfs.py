@@ -32,6 +32,18 @@ def program(path: Path, guest_path: str) -> Files:
     return {guest_path: path, **{name: Path(name) for name in libraries}}
 
 
+def packaged_program(root: Path, name: str) -> Files:
+    """A program from unpacked packages, with the libraries unpacked there."""
+    folders = [root / "usr/lib/x86_64-linux-gnu",
+               root / "lib/x86_64-linux-gnu"]
+    listing = subprocess.run(
+        ["/usr/bin/ldd", root / name], capture_output=True, text=True,
+        env={"LD_LIBRARY_PATH": ":".join(map(str, folders))})
+    return {f"/{name}": root / name,
+            **{path.removeprefix(str(root)): Path(path)
+               for path in re.findall(r"(/\S+) \(0x", listing.stdout)}}
+
+
 def drivers(root: Path) -> Files:
     files: Files = {}
     for order, name in enumerate(DRIVERS):

@@ -2,7 +2,7 @@
 """Reads scripts/matrix.toml: the test kernels and the machines they run on."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from .host import ROOT, Failure
@@ -18,7 +18,7 @@ class Kernel:
     compiler: str = "gcc-12"
     features_off: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
-    skips: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    skips: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Machine:
     bare_metal: bool = False
     prepare: str = ""
     tests: tuple[str, ...] = ()
+    skips: tuple[str, ...] = ()
 
 
 def frozen(value: Any) -> Any:
@@ -49,6 +50,7 @@ with open(ROOT / "scripts/matrix.toml", "rb") as matrix_file:
     MATRIX = frozen(tomllib.load(matrix_file))
 
 FEATURES: tuple[str, ...] = MATRIX["features"]
+RUNS: dict[str, dict[str, Any]] = MATRIX["run"]
 KERNELS = {name: Kernel(name, **table)
            for name, table in MATRIX["kernel"].items()}
 MACHINES = {name: Machine(name, **table)

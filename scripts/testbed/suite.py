@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs kselftests in guests, and judges their TAP output."""
+
+import fnmatch
+import re
+import shlex
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from . import build, guest, initramfs, kernels, matrix
+from .host import BUILD, JOBS, Failure, say
+from .matrix import Kernel, Machine
+
+RESULT = re.compile(
+    r"(not )?ok \d+ (?:pagetune\.)?(\w+) *(# SKIP.*)?")
+PROGRAM = re.compile(r"selftests: pagetune: (\S+)")
+
+# kmemleak reports an object only once two scans have missed it.
+LEAK_CHECK = """
+if [ -e /sys/kernel/debug/kmemleak ]; then
+    for _ in 1 2; do sleep 3; echo scan >/sys/kernel/debug/kmemleak; done
+    cat /sys/kernel/debug/kmemleak
+fi
+"""
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    skipped: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return (f"{self.passed} passed, {len(self.failures)} failed, "
+                f"{self.skipped} skipped")
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    result = Tally()
+    for tally in tallies:
+        result.passed += tally.passed
+        result.skipped += tally.skipped
+        result.failures += tally.failures
+    return result
+
+
+def judge(output: str, programs: Iterable[str], skips: Iterable[str]) -> Tally:
+    """Skips must be exactly those listed, and every program must finish."""
+    tally = Tally()
+    unfinished = set(programs)
+    program = ""
+    for line in output.splitlines():
+        if heading := PROGRAM.search(line):
+            program = heading[1]
+            if line.startswith("ok"):
+                unfinished.discard(program)
+        elif result := RESULT.fullmatch(line.removeprefix("# ").rstrip()):
+            name = f"{program}:{result[2]}"
+            listed = any(fnmatch.fnmatch(name, skip) for skip in skips)
+            if result[1]:
+                tally.failures.append(name)
+            elif result[3] and not listed:
+                tally.failures.append(f"{name} (unexpected {result[3]})")
+            elif listed and not result[3]:
+                tally.failures.append(f"{name} (listed as a skip, but ran)")
+            elif result[3]:
+                tally.skipped += 1
+            else:
+                tally.passed += 1
+    tally.failures += [
+        f"{name} (did not end well)" for name in sorted(unfinished)
+        if not any(known.startswith(f"{name}:") for known in tally.failures)]
+    return tally
+
+
+def programs_of(kernel: Kernel, machine: Machine) -> list[str]:
+    """The shell tests need programs that are built only for the host."""
+    return [name for name in machine.tests
+            if kernel.arch == "amd64" or not name.endswith(".sh")]
+
+
+def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
+    files = initramfs.tree(build.selftests(kernel.arch), "/selftests")
+    files["/selftests/kselftest-list.txt"] = "".join(
+        f"pagetune:{name}\n" for name in programs).encode()
+    # The guest's own deadline applies instead.
+    files["/selftests/pagetune/settings"] = b"timeout=0\n"
+    if "ynl_test.sh" in programs:
+        files |= initramfs.ynl_client()
+    if "stress.sh" in programs:
+        files |= initramfs.packaged_program(
+            kernels.fetch_programs("amd64", "stress-ng", with_libraries=True),
+            "usr/bin/stress-ng")
+    return files
+
+
+def run_guest(kernel: Kernel, machine: Machine,
+              variables: Mapping[str, str], timeout: float) -> Tally:
+    programs = programs_of(kernel, machine)
+    features = [name for name in matrix.FEATURES
+                if name not in kernel.features_off]
+    exported = {"PAGETUNE_FEATURES": " ".join(features), "YNL": "/opt/ynl",
+                "PAGETUNE_DISPOSABLE": "1", **variables}
+    script = "\n".join([
+        *(f"export {name}={shlex.quote(value)}"
+          for name, value in exported.items()),
+        machine.prepare, "/selftests/run_kselftest.sh", LEAK_CHECK])
+    log = BUILD / "logs" / f"{kernel.name}-{machine.name}.log"
+    log.parent.mkdir(parents=True, exist_ok=True)
+    start = time.monotonic()
+    faults = []
+    with log.open("wb", buffering=0) as output:
+        try:
+            guest.run(kernel, machine, script, files_for(kernel, programs),
+                      timeout, output)
+        except Failure as failure:
+            faults.append(str(failure))
+    tally = judge(log.read_text(errors="replace"), programs,
+                  kernel.skips + machine.skips)
+    tally.failures += faults
+    say(f"{kernel.name} on {machine.name}: {tally} "
+        f"({time.monotonic() - start:.0f} s)")
+    for text in tally.failures:
+        say(f"  FAILED {text}\n  see {log}")
+    return tally
+
+
+def run_guests(jobs: list[tuple[Kernel, Machine]],
+               variables: Mapping[str, str],
+               timeout: float = 1800) -> list[Tally]:
+    """Builds first, so that no compiler competes with a guest."""
+    for kernel in {kernel.name: kernel for kernel, _ in jobs}.values():
+        initramfs.base(kernel)
+        build.selftests(kernel.arch)
+    with ThreadPoolExecutor(max(2, JOBS // 4)) as pool:
+        return list(pool.map(
+            lambda job: run_guest(*job, variables, timeout), jobs))

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The real fault that recalc mends. Needs a one-node 2G guest and its QEMU monitor. */
+#include "lib/fixture.h"
+
+#define MONITOR "/dev/qemu-monitor"
+
+static long total_mib(void)
+{
+	return read_field("/proc/meminfo", "MemTotal:") / 1024;
+}
+
+CASE(recalc_mends_limits_left_by_a_balloon)
+{
+	long full = total_mib();
+
+	SKIP_UNLESS(exists(MONITOR) && home.managed > 400000, "needs a 2G zone and a balloon");
+	ASSERT_EQ(63, home.batch);
+	undo_with(MONITOR, "balloon 2048");
+	ASSERT_EQ(0, write_text(MONITOR, "balloon 380"));
+	ASSERT_TRUE(eventually(300, total_mib() <= full - (2048 - 380)));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RECALC)));
+	ASSERT_EQ(0, write_text(MONITOR, "balloon 2048"));
+	ASSERT_TRUE(eventually(300, total_mib() >= full));
+	EXPECT_EQ(15, reread(home).batch);
+
+	ASSERT_EQ(0, write_text(SYSFS "recalc", "1"));
+	EXPECT_EQ(63, reread(home).batch);
+}
+
+TEST_HARNESS_MAIN

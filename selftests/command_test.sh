@@ -1,0 +1,124 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# The main job through the command, checked against the kernel's own reports.
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/lib/tap.sh"
+
+as_nobody() {
+	su nobody -s /bin/sh -c "$*"
+}
+
+test_show_needs_neither_root_nor_the_module() {
+	exits 0 as_nobody pagetune show --json
+	same true "$(json_value module)"
+	same "$(grep -c ' cpu: ' /proc/zoneinfo)" "$(grep -c '"cpu":' output)"
+	rmmod pagetune
+	exits 0 as_nobody pagetune
+	says 'total'
+	exits 4 pagetune drain
+	says 'not loaded'
+}
+
+test_show_sums_a_saved_file() {
+	cat /proc/zoneinfo >zoneinfo
+	exits 0 pagetune show --from zoneinfo --json
+	same "$(awk '$1 == "count:" { sum += $2 } END { print sum }' zoneinfo)" \
+		"$(json_value cached_pages)"
+}
+
+test_set_and_reset() {
+	exits 0 pagetune set --batch 11 --high 1M --dry-run
+	says '-> 11 '
+	none_has_batch 11
+	exits 0 pagetune set --batch 11 --high 1M --cpus 0 --json
+	same true "$(json_value changed)"
+	grep -q 'high: *256$' /proc/zoneinfo
+	exits 0 pagetune show
+	says '\*11 +\*256'
+	says "kernel's"
+	exits 0 pagetune reset --dry-run
+	some_have_batch 11
+	exits 0 pagetune reset
+	none_has_batch 11
+}
+
+test_set_for_a_while() {
+	exits 0 pagetune set --batch 11 --for 3s
+	some_have_batch 11
+	within 6 none_has_batch 11
+}
+
+test_drain_bypass_and_recalc() {
+	exits 0 pagetune drain --dry-run
+	says 'Would free [1-9]'
+	exits 0 pagetune drain --json
+	[ "$(json_value freed_pages)" -gt 0 ]
+	exits 0 pagetune bypass on --cpus all --dry-run
+	some_have_batch '[2-9][0-9]*'
+	exits 0 pagetune bypass on --cpus all
+	same 0 "$(grep -c 'count: *[1-9]' /proc/zoneinfo)"
+	exits 0 pagetune bypass off --cpus all --json
+	same "" "$(cat "$SYSFS/bypass_cpus")"
+	exits 0 pagetune recalc
+	exits 0 pagetune recalc --dry-run --json
+	same false "$(json_value changed)"
+}
+
+test_numa_stat() {
+	need numa-stat
+	change /proc/sys/vm/numa_stat 1
+	exits 0 pagetune numa-stat off --dry-run
+	same 1 "$(cat /proc/sys/vm/numa_stat)"
+	exits 0 pagetune numa-stat off
+	says 'erases'
+	says '^ +0 +[0-9]+ '
+	same 0 "$(cat /proc/sys/vm/numa_stat)"
+	exits 0 pagetune numa-stat
+	says 'off'
+	lacks 'HIT'
+	exits 0 pagetune numa-stat on --json
+	same 1 "$(cat /proc/sys/vm/numa_stat)"
+}
+
+test_features_and_monitor() {
+	exits 0 pagetune features
+	says '^override +on'
+	pagetune monitor --count 2 --json >events 2>ready &
+	within 60 test -s ready
+	echo 0 >"$SYSFS/bypass_cpus"
+	pagetune set --batch 11 >/dev/null
+	wait $!
+	exits 0 cat events
+	says '"type":"bypass","source":"sysfs"'
+	says '"type":"set","source":"netlink".*"batch":11'
+}
+
+test_bad_input_changes_nothing() {
+	exits 2 pagetune set --batch 11 --high 11
+	says 'high must be at least 4 times batch'
+	exits 2 pagetune set --batch 11x
+	exits 2 pagetune set --batch 11 --zone Nowhere
+	exits 2 pagetune set --batch 11 --cpus 8190
+	exits 1 as_nobody pagetune set --batch 11
+	says 'CAP_SYS_ADMIN'
+	none_has_batch 11
+}
+
+test_a_cpuset_partition_counts_as_isolated() {
+	group=/sys/fs/cgroup/pagetune-test
+	cpu=$(($(nproc) - 1))
+	if [ "$cpu" = 0 ] || [ ! -e "/sys/devices/system/cpu/cpu$cpu" ]; then
+		skip "needs two CPUs"
+	fi
+	echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir "$group"
+	echo "rmdir $group" >>undo
+	echo "$cpu" >"$group/cpuset.cpus"
+	echo isolated >"$group/cpuset.cpus.partition" || skip "needs isolated partitions"
+	echo "echo member >$group/cpuset.cpus.partition" >>undo
+	exits 1 pagetune numa-stat off
+	says 'force'
+	same "$cpu" "$(cat "$SYSFS/isolated_cpus")"
+}
+
+run_tests pagetune

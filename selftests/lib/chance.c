@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <glob.h>
+
+#include "chance.h"
+#include "module.h"
+#include "requests.h"
+#include "system.h"
+
+#define PICK(array) ((array)[below(COUNT_OF(array))])
+
+static unsigned short state[3];
+
+long option(const char *name, long otherwise)
+{
+	return getenv(name) ? atol(getenv(name)) : otherwise;
+}
+
+void seed_chance(uint64_t seed)
+{
+	seed *= 0x9e3779b97f4a7c15;
+	memcpy(state, &seed, sizeof(state));
+}
+
+uint32_t below(uint32_t limit)
+{
+	return nrand48(state) % limit;
+}
+
+static uint32_t random_number(void)
+{
+	static const uint32_t edges[] = {
+		0, 1, 2, 3, 4, 7, 8, 63, 252, 255, 256, 257, 1023, 1024, 65536, INT32_MAX,
+		1U << 30, 1U << 31, UINT32_MAX,
+	};
+
+	return below(2) ? PICK(edges) : below(2) ? below(300) : below(40000);
+}
+
+static const char *random_list(void)
+{
+	static const char * const good[] = { "all", "0", "1", "0-1", "1-3", "0,2", "3", "" };
+	static const char * const odd[] = {
+		"0-", "-1", "3-1", "0,,1", ",", " 0", "0-3:1/2", "N", "ALL", "4294967296", "8191",
+		"0-4294967295", "99999999999999999999", "0\n1", "%s%n", "\xff\xfe", "00", "0-0-0",
+	};
+
+	if (!below(50))
+		return format("%0*d", 4090 + below(4110), 1);
+	return below(6) ? PICK(good) : PICK(odd);
+}
+
+static const char *random_zones(void)
+{
+	static const char * const zones[] = {
+		"DMA32", "dma32", "Normal", "DMA", "Movable", "DMA32,Normal", "all", "Device", "",
+		"DMA,", ",", "DMA3", "Normal,all",
+	};
+
+	return PICK(zones);
+}
+
+static struct rule random_rule(void)
+{
+	return (struct rule){
+		.nodes = below(4) ? NULL : random_list(),
+		.zones = below(3) ? NULL : random_zones(),
+		.cpus = below(2) ? NULL : random_list(),
+		.local = !below(8),
+		.batch = below(2) ? random_number() : 0,
+		.high = below(2) ? random_number() : 0,
+	};
+}
+
+static void maybe_flag(struct message *message, int type, int one_in)
+{
+	if (!below(one_in))
+		put_flag(message, type);
+}
+
+static void put_settings(struct message *message)
+{
+	for (int rules = below(3); rules > 0; rules--)
+		put_rule(message, random_rule());
+	if (!below(3))
+		put_text(message, PAGETUNE_A_BYPASS_CPUS + below(3), random_list());
+	if (!below(10))
+		put_u32(message, PAGETUNE_A_DURATION_MS, random_number());
+	maybe_flag(message, PAGETUNE_A_REPLACE, 6);
+	maybe_flag(message, PAGETUNE_A_TEMPORARY, 30);
+	maybe_flag(message, PAGETUNE_A_ALLOW_LARGE, 10);
+	maybe_flag(message, PAGETUNE_A_FORCE, 2);
+}
+
+struct message *random_request(bool *is_dump)
+{
+	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
+	struct message *message = request(command);
+
+	*is_dump = command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_ZONE_GET ||
+		   command == PAGETUNE_CMD_PAGESET_GET || command == PAGETUNE_CMD_SETTINGS_PREVIEW;
+	switch (command) {
+	case PAGETUNE_CMD_SETTINGS_SET:
+	case PAGETUNE_CMD_SETTINGS_PREVIEW:
+		put_settings(message);
+		break;
+	case PAGETUNE_CMD_DRAIN:
+		put_target(message, random_rule());
+		maybe_flag(message, PAGETUNE_A_FORCE, 2);
+		break;
+	case PAGETUNE_CMD_NUMA_STAT_SET:
+		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? random_number() : 0);
+		break;
+	case PAGETUNE_CMD_ISOLATED_SET:
+		put_text(message, PAGETUNE_A_ISOLATED_CPUS + below(2),
+			 below(2) ? "" : random_list());
+		break;
+	}
+	maybe_flag(message, PAGETUNE_A_DRY_RUN, 10);
+	return message;
+}
+
+void mangle(struct message *message)
+{
+	uint32_t length = message->header.nlmsg_len - NLMSG_LENGTH(GENL_HDRLEN);
+	char noise[24];
+
+	for (int i = 0; i < sizeof(noise); i++)
+		noise[i] = below(2) ? below(256) : below(12);
+	switch (below(length ? 5 : 2)) {
+	case 0:
+		put_bytes(message, below(PAGETUNE_A_MAX + 3) | (below(4) ? 0 : NLA_F_NESTED), noise,
+			  below(sizeof(noise)));
+		break;
+	case 1:
+		message->genl.cmd = below(PAGETUNE_CMD_MAX + 3);
+		break;
+	case 2:
+		message->header.nlmsg_len -= 1 + below(length + GENL_HDRLEN);
+		break;
+	case 3:
+		message->payload[below(length)] ^= 1 << below(8);
+		break;
+	default:
+		message->payload[below(length)] = noise[0];
+	}
+}
+
+static const char *random_word(void)
+{
+	static const char * const words[] = { "auto", "mixed", "1", "0", "-0", "+5", "1e3", "\n" };
+
+	return below(3) ? format("%u", random_number()) : below(2) ? random_list() : PICK(words);
+}
+
+int random_sysfs_write(const char **path)
+{
+	static glob_t files;
+	const char *word;
+	int fd, err;
+
+	if (!files.gl_pathc) {
+		glob(SYSFS "node*/*/[bh]*", 0, NULL, &files);
+		glob(SYSFS "{recalc,drain,*_cpus,numa_stat}", GLOB_APPEND | GLOB_BRACE, NULL, &files);
+	}
+	if (!files.gl_pathc)
+		return -ENOENT;
+	*path = files.gl_pathv[below(files.gl_pathc)];
+	word = strstr(*path, "cpus") && below(4) ? random_list() : random_word();
+	fd = open(*path, O_WRONLY | O_CLOEXEC);
+	/* Now and then the terminating NUL goes too. */
+	err = fd < 0 || write(fd, word, strlen(word) + !below(20)) < 0 ? -errno : 0;
+	close(fd);
+	return err;
+}

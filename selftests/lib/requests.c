@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "requests.h"
+#include "system.h"
+
+static void put_selection(struct message *message, struct rule rule)
+{
+	if (rule.nodes)
+		put_text(message, PAGETUNE_A_RULE_NODES, rule.nodes);
+	if (rule.zones)
+		put_text(message, PAGETUNE_A_RULE_ZONES, rule.zones);
+	if (rule.cpus)
+		put_text(message, PAGETUNE_A_RULE_CPUS, rule.cpus);
+	if (rule.local)
+		put_flag(message, PAGETUNE_A_RULE_LOCAL);
+}
+
+struct message *put_rule(struct message *message, struct rule rule)
+{
+	struct nlattr *nest = begin_nest(message, PAGETUNE_A_RULE);
+
+	put_selection(message, rule);
+	if (rule.batch)
+		put_u32(message, PAGETUNE_A_RULE_BATCH, rule.batch);
+	if (rule.high)
+		put_u32(message, PAGETUNE_A_RULE_HIGH, rule.high);
+	if (!rule.batch && !rule.high) {
+		put_flag(message, PAGETUNE_A_RULE_AUTO_BATCH);
+		put_flag(message, PAGETUNE_A_RULE_AUTO_HIGH);
+	}
+	return end_nest(message, nest);
+}
+
+struct message *put_target(struct message *message, struct rule target)
+{
+	struct nlattr *nest = begin_nest(message, PAGETUNE_A_TARGET);
+
+	put_selection(message, target);
+	return end_nest(message, nest);
+}
+
+struct message *bypassing(const char *cpus)
+{
+	return put_text(request(PAGETUNE_CMD_SETTINGS_SET), PAGETUNE_A_BYPASS_CPUS, cpus);
+}
+
+struct message *draining(int cpu)
+{
+	return put_target(request(PAGETUNE_CMD_DRAIN), (struct rule){ .cpus = format("%d", cpu) });
+}
+
+struct message *forced(struct message *message)
+{
+	return put_flag(message, PAGETUNE_A_FORCE);
+}
+
+struct message *numa_switch(int enabled)
+{
+	return put_u32(request(PAGETUNE_CMD_NUMA_STAT_SET), PAGETUNE_A_ENABLED, enabled);
+}
+
+struct attrs zone_record(struct client *client, int node, const char *zone)
+{
+	if (dump(client, request(PAGETUNE_CMD_ZONE_GET)))
+		die("cannot dump the zones: %s", client->error);
+	for (int i = 0; i < client->nr_replies; i++)
+		if (get_number(client->replies[i], PAGETUNE_A_ZONE_NODE) == node &&
+		    !strcmp(get_text(client->replies[i], PAGETUNE_A_ZONE_NAME), zone))
+			return client->replies[i];
+	die("the module does not list zone %s of node %d", zone, node);
+}
+
+struct attrs pageset_record(struct client *client, int node, const char *zone, int cpu)
+{
+	if (dump(client, request(PAGETUNE_CMD_PAGESET_GET)))
+		die("cannot dump the pagesets: %s", client->error);
+	for (int i = 0; i < client->nr_replies; i++) {
+		struct attrs record = find(client->replies[i], PAGETUNE_A_PAGESET);
+
+		if (get_number(record, PAGETUNE_A_PAGESET_NODE) == node &&
+		    get_number(record, PAGETUNE_A_PAGESET_CPU) == cpu &&
+		    !strcmp(get_text(record, PAGETUNE_A_PAGESET_ZONE), zone))
+			return record;
+	}
+	die("the module does not list CPU %d in zone %s of node %d", cpu, zone, node);
+}
+
+bool has_settings(struct client *client)
+{
+	bool found = false;
+
+	dump(client, request(PAGETUNE_CMD_PAGESET_GET));
+	for (int i = 0; i < client->nr_replies; i++) {
+		struct attrs record = find(client->replies[i], PAGETUNE_A_PAGESET);
+
+		found |= find(record, PAGETUNE_A_PAGESET_OVERRIDE_BATCH).data ||
+			 find(record, PAGETUNE_A_PAGESET_OVERRIDE_HIGH).data ||
+			 find(record, PAGETUNE_A_PAGESET_BYPASS).data;
+	}
+	return found;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The common requests. Those that return int give 0 or the kernel's negative error. */
+#ifndef SELFTESTS_LIB_REQUESTS_H
+#define SELFTESTS_LIB_REQUESTS_H
+
+#include "netlink.h"
+
+/* Zero and NULL are left out. A rule without values resets both. */
+struct rule {
+	const char *nodes;
+	const char *zones;
+	const char *cpus;
+	bool local;
+	uint32_t batch;
+	uint32_t high;
+};
+
+struct message *put_rule(struct message *message, struct rule rule);
+struct message *put_target(struct message *message, struct rule target);
+
+#define setting(...) put_rule(request(PAGETUNE_CMD_SETTINGS_SET), (struct rule){ __VA_ARGS__ })
+
+struct message *bypassing(const char *cpus);
+struct message *draining(int cpu);
+struct message *forced(struct message *message);
+struct message *numa_switch(int enabled);
+
+/* The module's records for one zone and one pageset. */
+struct attrs zone_record(struct client *client, int node, const char *zone);
+struct attrs pageset_record(struct client *client, int node, const char *zone, int cpu);
+
+/* Whether any pageset has an override or bypass. */
+bool has_settings(struct client *client);
+
+#endif

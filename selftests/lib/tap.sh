@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# For shell tests. Each function named test_* is one test. It runs in a subshell
+# with a fresh module, and fails at its first failing command.
+
+export SYSFS=/sys/kernel/mm/pagetune
+
+load_module() {
+	if [ -n "${PAGETUNE_MODULE-}" ]; then
+		insmod "$PAGETUNE_MODULE" "$@"
+	else
+		modprobe pagetune "$@"
+	fi
+}
+
+skip() {
+	echo "$*" >"$work/skip"
+	exit 4
+}
+
+fail() {
+	echo "$*"
+	exit 1
+}
+
+need() {
+	case " $(cat "$SYSFS/features") " in
+	*" $1 "*) ;;
+	*) skip "$1 is off" ;;
+	esac
+}
+
+# Usage: exits STATUS COMMAND...   The output is left for says() and lacks().
+exits() {
+	local expected=$1 status=0
+	shift
+	"$@" >"$work/output" 2>&1 || status=$?
+	[ "$status" = "$expected" ] ||
+		fail "$* exited with $status, not $expected: $(cat "$work/output")"
+}
+
+says() {
+	grep -Eq -- "$1" "$work/output" || fail "no '$1' in: $(cat "$work/output")"
+}
+
+lacks() {
+	! grep -Eq -- "$1" "$work/output" || fail "'$1' in: $(cat "$work/output")"
+}
+
+# The first value of a key in the JSON that was printed last.
+json_value() {
+	sed -n "s/^ *\"$1\": \([^,]*\),\{0,1\}\$/\1/p" "$work/output" | head -n 1
+}
+
+same() {
+	[ "$1" = "$2" ] || fail "expected '$1', got '$2'"
+}
+
+# Usage: within SECONDS COMMAND...
+within() {
+	local tries=$(($1 * 5))
+	shift
+	until "$@"; do
+		[ $((tries -= 1)) -gt 0 ] || fail "still false: $*"
+		sleep 0.2
+	done
+}
+
+# Usage: pagesets_with BATCH   Counts them in the kernel's own report.
+pagesets_with() {
+	grep -c "batch: *$1\$" /proc/zoneinfo || true
+}
+
+some_have_batch() {
+	[ "$(pagesets_with "$1")" -gt 0 ]
+}
+
+none_has_batch() {
+	! some_have_batch "$1"
+}
+
+# Usage: change FILE VALUE   Undone after the test.
+change() {
+	echo "echo '$(sed 's/.*\[\(.*\)\].*/\1/' "$1")' >'$1'" >>"$work/undo"
+	echo "$2" >"$1"
+}
+
+obstacle() {
+	if [ "$(id -u)" != 0 ]; then
+		echo "needs root"
+	elif ! command -v "$1" >/dev/null; then
+		echo "needs $1"
+	elif [ -e "$SYSFS" ]; then
+		echo "unload the module first"
+	fi
+}
+
+# Usage: run_tests PROGRAM   The tests skip without that program.
+run_tests() {
+	local names number=0 failed=0 status reason
+	names=$(sed -n 's/^test_\([a-z0-9_]*\)() {$/\1/p' "$0")
+	reason=$(obstacle "$1")
+	echo "TAP version 13"
+	echo "1..$(echo "$names" | wc -l)"
+	for name in $names; do
+		number=$((number + 1))
+		work=$(mktemp -d)
+		touch "$work/undo"
+		(
+			set -e
+			[ -z "$reason" ] || skip "$reason"
+			load_module
+			cd "$work"
+			"test_$name"
+		) >"$work/log" 2>&1
+		status=$?
+		[ -n "$reason" ] || [ ! -e "$SYSFS" ] || rmmod pagetune || status=1
+		tac "$work/undo" | sh
+		sed 's/^/# /' "$work/log"
+		if [ "$status" = 0 ]; then
+			echo "ok $number $name"
+		elif [ -e "$work/skip" ]; then
+			echo "ok $number $name # SKIP $(cat "$work/skip")"
+		else
+			echo "not ok $number $name"
+			failed=1
+		fi
+		rm -rf "$work"
+	done
+	exit "$failed"
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading and unloading, at bad moments and with parts missing. */
+#include "lib/fixture.h"
+
+CASE(the_features_are_those_expected)
+{
+	const char *expected = getenv("PAGETUNE_FEATURES");
+
+	if (expected)
+		EXPECT_STREQ(expected, read_text(SYSFS "features"));
+	ASSERT_DONE(dump(nl, request(PAGETUNE_CMD_FEATURE_GET)));
+	ASSERT_LT(0, nl->nr_replies);
+	for (int i = 0; i < nl->nr_replies; i++) {
+		struct attrs feature = nl->replies[i];
+		bool on = has_feature(get_text(feature, PAGETUNE_A_FEATURE_NAME));
+
+		EXPECT_EQ(on, !!find(feature, PAGETUNE_A_FEATURE_AVAILABLE).data);
+		EXPECT_EQ(on, !*get_text(feature, PAGETUNE_A_FEATURE_REASON));
+	}
+}
+
+CASE(loading_changes_no_limit)
+{
+	ASSERT_EQ(0, unload_module());
+	home = reread(home);
+	reload_module("");
+	sleep_ms(600);
+	EXPECT_EQ(home.batch, reread(home).batch);
+	EXPECT_FALSE(has_settings(nl));
+}
+
+CASE(every_step_of_loading_unwinds)
+{
+	int step = 1, err;
+
+	ASSERT_EQ(0, unload_module());
+	for (; (err = load_module(format("fail_step=%d", step))); step++) {
+		ASSERT_EQ(-ECANCELED, err);
+		ASSERT_FALSE(exists(SYSFS));
+		ASSERT_GT(50, step);
+	}
+	EXPECT_LT(8, step);
+	EXPECT_EQ(0, call(connect_client(), request(PAGETUNE_CMD_STATE_GET)));
+}
+
+CASE(a_missing_symbol_turns_off_only_its_feature)
+{
+	NEED("override");
+	reload_module("hide_symbols=drain_zone_pages,drain_pages_zone,drain_local_pages");
+	EXPECT_FALSE(has_feature("drain"));
+	EXPECT_EQ(-EOPNOTSUPP, call(nl, draining(0)));
+	EXPECT_NE(NULL, strstr(nl->error, "was not found"));
+	EXPECT_EQ(-EOPNOTSUPP, call(nl, bypassing("0")));
+	ASSERT_DONE(call(nl, setting(.batch = 10, .high = 100)));
+	EXPECT_TRUE(has_limits(home, 10, 100));
+
+	reload_module("hide_symbols=pcp_batch_high_lock");
+	EXPECT_EQ(-EOPNOTSUPP, call(nl, setting(.batch = 10)));
+	EXPECT_EQ(0, call(nl, draining(0)));
+}
+
+CASE(it_loads_with_no_private_symbol)
+{
+	reload_module("hide_symbols=kallsyms_lookup_name");
+	EXPECT_EQ(exists(VM "numa_stat"), has_feature("numa-stat"));
+	EXPECT_EQ(-EOPNOTSUPP, dump(nl, request(PAGETUNE_CMD_PAGESET_GET)));
+	EXPECT_EQ(-EOPNOTSUPP, call(nl, setting(.batch = 10)));
+	EXPECT_EQ(-EOPNOTSUPP, write_text(SYSFS "drain", "all"));
+	EXPECT_EQ(has_feature("recalc") ? 0 : -EOPNOTSUPP, write_text(SYSFS "recalc", "1"));
+}
+
+enum job { DRAIN, DUMP, SYSFS_WRITE, NR_JOBS };
+
+/* The family's number changes with each load, so each round connects anew. */
+static int keep_busy(long job)
+{
+	pin_to(job == DRAIN ? home.cpu : 0);
+	for (;; sleep_ms(1)) {
+		struct client *client = try_connect();
+
+		if (!client)
+			continue;
+		if (job == DRAIN) {
+			churn(MIB);
+			call(client, draining(home.cpu));
+		} else if (job == DUMP) {
+			dump(client, request(PAGETUNE_CMD_PAGESET_GET));
+		} else {
+			write_text(zone_file(home, "batch"), "1");
+			write_text(SYSFS "drain", "all");
+			write_text(SYSFS "bypass_cpus", "0");
+		}
+		close_client(client);
+	}
+}
+
+CASE(unloading_in_the_middle_of_requests)
+{
+	pid_t jobs[NR_JOBS];
+	const char *before;
+
+	NEED("drain");
+	before = describe_limits(nl);
+	for (int job = 0; job < NR_JOBS; job++)
+		jobs[job] = spawn(keep_busy, job);
+	for (int round = 0; round < 5; round++) {
+		sleep_ms(100 + 20 * round);
+		/* A dump in progress holds a reference. */
+		ASSERT_TRUE(eventually(60, !unload_module()));
+		EXPECT_EQ(home.batch, reread(home).batch);
+		ASSERT_EQ(0, load_module(""));
+	}
+	for (int job = 0; job < NR_JOBS; job++)
+		stop(jobs[job]);
+	reload_module("");
+	EXPECT_TRUE(limits_are(nl, before));
+}
+
+CASE(unloading_with_an_unread_dump_and_temporary_settings)
+{
+	NEED("override");
+	ASSERT_DONE(call(nl, put_flag(setting(.batch = 10, .high = 100), PAGETUNE_A_TEMPORARY)));
+	send_message(nl, request(PAGETUNE_CMD_PAGESET_GET), NLM_F_DUMP);
+	if (unload_module()) {
+		ASSERT_DONE(read_answer(nl));
+		ASSERT_EQ(0, unload_module());
+	}
+	EXPECT_EQ(home.batch, reread(home).batch);
+	close_client(nl);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Quiet operations cause no interrupt and no context switch on an isolated CPU.
+ * The last CPU must be isolated. A SCHED_FIFO task spins there throughout.
+ */
+#include <sched.h>
+#include <sys/wait.h>
+
+#include "lib/fixture.h"
+
+#define NOHZ_FULL	"/sys/devices/system/cpu/nohz_full"
+#define CLEAN_WINDOWS	3
+#define MOST_WINDOWS	100
+
+#define START_SPINNER(policy)							\
+	({									\
+		SKIP_UNLESS(home.cpu && read_number(SYSFS "isolated_cpus") == home.cpu,	\
+			    "the last CPU is not the isolated one");		\
+		start_spinner(policy);						\
+	})
+
+static int *must_free;
+static pid_t spinner;
+static bool tickless;
+
+static int spin(long policy)
+{
+	struct sched_param priority = { .sched_priority = policy == SCHED_FIFO };
+
+	pin_to(home.cpu);
+	if (sched_setscheduler(0, policy, &priority))
+		die("cannot set the scheduling policy");
+	for (;;) {
+		if (!__atomic_load_n(must_free, __ATOMIC_ACQUIRE))
+			continue;
+		churn(16 * MIB);
+		__atomic_store_n(must_free, 0, __ATOMIC_RELEASE);
+	}
+}
+
+static void have_spinner_free_pages(void)
+{
+	__atomic_store_n(must_free, 1, __ATOMIC_RELEASE);
+	if (!eventually(60, !__atomic_load_n(must_free, __ATOMIC_ACQUIRE)))
+		die("the spinner is stuck");
+	/* Let the tick stop again. */
+	sleep_ms(30);
+}
+
+static void start_spinner(int policy)
+{
+	tickless = exists(NOHZ_FULL) && read_number(NOHZ_FULL) == home.cpu;
+	must_free = shared_memory(sizeof(*must_free));
+	spinner = spawn(spin, policy);
+	have_spinner_free_pages();
+}
+
+/* The last column of numbers is the last CPU's. A tick that cannot stop is left out. */
+static long interrupts_on_line(char *line)
+{
+	char *rest = strchr(line, ':');
+	long count = 0;
+
+	if (!rest || (!tickless && strstr(line, "timer")))
+		return 0;
+	rest++;
+	for (int column = sysconf(_SC_NPROCESSORS_ONLN); column > 0; column--)
+		count = strtol(rest, &rest, 10);
+	return count;
+}
+
+static long disturbances(void)
+{
+	const char *status = format("/proc/%d/status", spinner);
+	long count = read_field(status, "voluntary_ctxt_switches:") +
+		     read_field(status, "nonvoluntary_ctxt_switches:");
+	char *table = (char *)read_text("/proc/interrupts");
+
+	while (table)
+		count += interrupts_on_line(strsep(&table, "\n"));
+	return count;
+}
+
+/*
+ * Background ticks spoil some windows; an operation that interrupts spoils all.
+ * @prepare runs outside the window.
+ */
+static int clean_windows(void (*prepare)(void), int (*operation)(void), int most)
+{
+	int clean = 0;
+
+	for (int window = 0; window < most && clean < CLEAN_WINDOWS; window++) {
+		long before;
+
+		if (prepare)
+			prepare();
+		before = disturbances();
+		if (operation())
+			die("the operation failed: %s", nl->error);
+		clean += disturbances() == before;
+	}
+	return clean;
+}
+
+#define EXPECT_QUIET(prepare, operation) \
+	EXPECT_EQ(CLEAN_WINDOWS, clean_windows(prepare, operation, MOST_WINDOWS))
+
+static int do_nothing(void)
+{
+	return 0;
+}
+
+static int refresh_statistics(void)
+{
+	return *read_text(VM "stat_refresh");
+}
+
+CASE(the_measurement_tells_quiet_from_noisy)
+{
+	START_SPINNER(SCHED_OTHER);
+	EXPECT_QUIET(NULL, do_nothing);
+	EXPECT_EQ(0, clean_windows(NULL, refresh_statistics, 20));
+	stop(spinner);
+}
+
+static long pages_before;
+
+static void refill(void)
+{
+	have_spinner_free_pages();
+	pages_before = pages_cached_on(home.cpu);
+}
+
+static int drain(void)
+{
+	return call(nl, draining(home.cpu));
+}
+
+CASE(drain_is_quiet)
+{
+	NEED("remote-drain");
+	START_SPINNER(SCHED_FIFO);
+	EXPECT_QUIET(refill, drain);
+	TH_LOG("from %ld pages to %ld", pages_before, pages_cached_on(home.cpu));
+	EXPECT_LE(1000, pages_before);
+	EXPECT_EQ(0, pages_cached_on(home.cpu));
+	stop(spinner);
+}
+
+static void end_bypass(void)
+{
+	call(nl, bypassing(""));
+	refill();
+}
+
+static int bypass(void)
+{
+	return call(nl, bypassing(format("%d", home.cpu)));
+}
+
+CASE(bypass_is_quiet)
+{
+	NEED("remote-drain");
+	START_SPINNER(SCHED_FIFO);
+	EXPECT_QUIET(end_bypass, bypass);
+	EXPECT_LT(0, pages_before);
+	EXPECT_EQ(0, pages_cached_on(home.cpu));
+	stop(spinner);
+}
+
+static int show(void)
+{
+	return dump(nl, request(PAGETUNE_CMD_PAGESET_GET));
+}
+
+static int set_and_reset(void)
+{
+	return call(nl, setting(.batch = 10, .high = 100)) ?: call(nl, setting());
+}
+
+static int recalc(void)
+{
+	return call(nl, request(PAGETUNE_CMD_RECALC));
+}
+
+CASE(show_set_reset_and_recalc_are_quiet)
+{
+	START_SPINNER(SCHED_FIFO);
+	EXPECT_QUIET(NULL, show);
+	EXPECT_QUIET(NULL, set_and_reset);
+	EXPECT_QUIET(NULL, recalc);
+	stop(spinner);
+}
+
+static const char *command_line;
+
+static int run_command(void)
+{
+	return system(command_line);
+}
+
+CASE(the_command_is_quiet)
+{
+	static const char * const lines[] = {
+		"show", "set --batch 10", "reset", "recalc", "drain --cpus isolated",
+		"bypass on --cpus isolated", "numa-stat",
+	};
+
+	NEED("remote-drain");
+	SKIP_UNLESS(!system("command -v pagetune >/dev/null"), "needs the command");
+	START_SPINNER(SCHED_FIFO);
+	for (int i = 0; i < COUNT_OF(lines); i++) {
+		command_line = strdup(format("exec pagetune %s >/dev/null", lines[i]));
+		EXPECT_QUIET(NULL, run_command) TH_LOG("%s", command_line);
+	}
+	stop(spinner);
+}
+
+CASE(noisy_operations_need_force)
+{
+	bool remote = has_feature("remote-drain");
+
+	START_SPINNER(SCHED_OTHER);
+	change_file(VM "numa_stat", "1");
+	EXPECT_EQ(-ECANCELED, call(nl, numa_switch(0)));
+	EXPECT_NE(NULL, strstr(nl->error, "isolated CPU"));
+	EXPECT_EQ(-ECANCELED, write_text(SYSFS "numa_stat", "0"));
+	EXPECT_EQ(1, read_number(VM "numa_stat"));
+	EXPECT_EQ(0, call(nl, forced(numa_switch(0))));
+
+	EXPECT_EQ(remote ? 0 : -ECANCELED, drain());
+	EXPECT_EQ(0, call(nl, forced(draining(home.cpu))));
+	EXPECT_EQ(0, pages_cached_on(home.cpu));
+	EXPECT_EQ(remote ? 0 : -ECANCELED, bypass());
+	stop(spinner);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Everything at once, for a disposable guest: hotplug, sysctls, random requests,
+ * and loading and unloading. stress.sh adds the memory load and the verdict.
+ */
+#include <sys/mman.h>
+
+#include "lib/chance.h"
+#include "lib/fixture.h"
+
+static struct progress {
+	bool ending;
+	long requests;
+	long cpu_cycles;
+	long memory_cycles;
+	long sysctls;
+} *progress;
+
+static struct movable movable;
+
+static bool going(void)
+{
+	return !__atomic_load_n(&progress->ending, __ATOMIC_RELAXED);
+}
+
+static int send_requests(long seed)
+{
+	seed_chance(seed);
+	for (; going(); sleep_ms(20)) {
+		struct client *client = try_connect();
+
+		for (int left = 8; client && left > 0; left--) {
+			const char *path;
+			bool is_dump;
+			struct message *message = random_request(&is_dump);
+			int err = !below(4) ? random_sysfs_write(&path) :
+				  is_dump ? dump(client, message) : call(client, message);
+
+			__atomic_add_fetch(&progress->requests, !err, __ATOMIC_RELAXED);
+		}
+		if (client)
+			close_client(client);
+	}
+	return 0;
+}
+
+static int plug_cpus(long seed)
+{
+	seed_chance(seed);
+	for (; going(); sleep_ms(1000 + below(3000))) {
+		int cpu = 1 + below(home.cpu);
+
+		if (write_text(cpu_switch(cpu), "0"))
+			continue;
+		sleep_ms(below(1000));
+		if (write_text(cpu_switch(cpu), "1"))
+			return 1;
+		progress->cpu_cycles++;
+	}
+	return 0;
+}
+
+static int plug_memory(long seed)
+{
+	seed_chance(seed);
+	for (; going(); sleep_ms(2000 + below(6000))) {
+		int count = 1 + below(movable.count), offline = 0;
+
+		while (offline < count && !set_block(movable.blocks[offline], false))
+			offline++;
+		sleep_ms(below(1000));
+		progress->memory_cycles += offline;
+		while (offline--)
+			if (set_block(movable.blocks[offline], true))
+				return 1;
+	}
+	return 0;
+}
+
+static int write_sysctls(long seed)
+{
+	seed_chance(seed);
+	for (; going(); sleep_ms(below(1000))) {
+		progress->sysctls += !write_text(VM "watermark_scale_factor",
+						 format("%d", 1 + below(100)));
+		write_text(VM "percpu_pagelist_high_fraction", below(2) ? "0" : "50");
+	}
+	return write_text(VM "watermark_scale_factor", "10") ||
+	       write_text(VM "percpu_pagelist_high_fraction", "0");
+}
+
+TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
+{
+	int (*const jobs[])(long) = {
+		send_requests, send_requests, send_requests, plug_cpus, plug_memory, write_sysctls,
+	};
+	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
+	long cycles = option("PAGETUNE_CYCLES", 200);
+	double start = seconds();
+	pid_t children[COUNT_OF(jobs)];
+	const char *before;
+
+	progress = shared_memory(sizeof(*progress));
+	movable = find_movable();
+	ASSERT_LE(1, movable.count);
+	/* With this set by hand, hotplug leaves the watermarks where they are. */
+	change_file(VM "min_free_kbytes", "100000");
+	before = describe_limits(nl);
+	for (int i = 0; i < COUNT_OF(jobs); i++)
+		children[i] = spawn(jobs[i], seed * 100 + i);
+
+	for (long cycle = 1; cycle <= cycles; cycle++) {
+		do
+			sleep_ms(200);
+		while (seconds() - start < (double)duration * cycle / cycles);
+		ASSERT_TRUE(eventually(300, !unload_module()));
+		ASSERT_EQ(0, load_module(""));
+	}
+	__atomic_store_n(&progress->ending, true, __ATOMIC_RELAXED);
+	for (int i = 0; i < COUNT_OF(jobs); i++)
+		EXPECT_EQ(0, finish(children[i]));
+
+	TH_LOG("%.0f s: %ld loads, %ld requests, %ld CPU and %ld memory hotplugs, %ld sysctls",
+	       seconds() - start, cycles, progress->requests, progress->cpu_cycles,
+	       progress->memory_cycles, progress->sysctls);
+	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);
+	reload_module("");
+	EXPECT_TRUE(limits_are(nl, before));
+}
+
+TEST_HARNESS_MAIN
