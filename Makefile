@@ -7,8 +7,11 @@ MODULE_BUILD ?= $(BUILD)/kmod/host
 VERSION := $(shell cat VERSION)
 JOBS := $(shell nproc)
 HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)
+SEED ?= 1
+DURATION ?= 600
+ROUNDS ?= 100000
 
-.PHONY: all module install clean demo test test-matrix stress fuzz lint bench
+.PHONY: all module install clean demo test test-matrix stress fuzz lint
 
 all: command $(if $(HAVE_HEADERS)$(filter-out file,$(origin KDIR)),module)
 ifeq ($(HAVE_HEADERS),)
@@ -23,6 +26,35 @@ module:
 	@mkdir -p $(MODULE_BUILD)
 	@cp -pR kmod/. $(MODULE_BUILD)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) modules
+
+install: all
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/pagetune
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/linux" kmod/abi/include/uapi/linux/pagetune.h
+ifneq ($(HAVE_HEADERS),)
+	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) \
+		INSTALL_MOD_PATH="$(if $(DESTDIR),$(abspath $(DESTDIR)))" modules_install
+	$(if $(DESTDIR),,depmod $$(modinfo -F vermagic $(MODULE_BUILD)/pagetune.ko | cut -d ' ' -f 1))
+endif
+
+demo:
+	@scripts/deps test
+	@scripts/vm --isolate 3 --copy scripts/demo -- sh /in/demo
+
+test:
+	@scripts/deps test
+	@scripts/run-tests test
+
+test-matrix:
+	@scripts/deps matrix
+	@scripts/run-tests matrix
+
+stress fuzz:
+	@scripts/deps matrix
+	@scripts/run-tests $@ --seed $(SEED) --seconds $(DURATION) --rounds $(ROUNDS)
+
+lint:
+	@scripts/deps lint
+	@scripts/lint
 
 clean:
 	rm -rf $(BUILD)

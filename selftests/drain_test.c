@@ -30,7 +30,8 @@ CASE(drain_empties_the_lists_and_counts_the_pages)
 
 	ASSERT_DONE(call(nl, draining(home.cpu)));
 	EXPECT_GE(leftovers(), pages_cached_on(home.cpu));
-	EXPECT_GE(leftovers(), labs(before - get_number(nl->replies[0], PAGETUNE_A_FREED_PAGES)));
+	before -= get_number(nl->replies[0], PAGETUNE_A_FREED_PAGES);
+	EXPECT_GE(leftovers(), labs(before));
 }
 
 CASE(drain_keeps_to_its_selection)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CPUs and memory that come and go while overrides and bypass are in force. */
 #include <fcntl.h>
+#include <linux/mman.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 
@@ -26,7 +27,7 @@ static bool steered(struct pageset pageset)
 	return has_limits(pageset, 10, 100) && has_limits(home_pageset(0), 1, 0);
 }
 
-static int keep_changing(long unused)
+static _Noreturn int keep_changing(long unused)
 {
 	struct client *client = connect_client();
 

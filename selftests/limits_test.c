@@ -195,8 +195,9 @@ CASE(a_timed_override_reverts_without_its_caller)
 
 static int hold_temporary_settings(long unused)
 {
-	if (!call(connect_client(), put_flag(setting(.batch = 20, .high = 200),
-					     PAGETUNE_A_TEMPORARY)))
+	struct client *client = connect_client();
+
+	if (!call(client, put_flag(setting(.batch = 20, .high = 200), PAGETUNE_A_TEMPORARY)))
 		pause();
 	return 1;
 }

@@ -40,7 +40,8 @@ CASE(every_step_of_loading_unwinds)
 		ASSERT_GT(50, step);
 	}
 	EXPECT_LT(8, step);
-	EXPECT_EQ(0, call(connect_client(), request(PAGETUNE_CMD_STATE_GET)));
+	nl = connect_client();
+	EXPECT_EQ(0, call(nl, request(PAGETUNE_CMD_STATE_GET)));
 }
 
 CASE(a_missing_symbol_turns_off_only_its_feature)
@@ -72,7 +73,7 @@ CASE(it_loads_with_no_private_symbol)
 enum job { DRAIN, DUMP, SYSFS_WRITE, NR_JOBS };
 
 /* The family's number changes with each load, so each round connects anew. */
-static int keep_busy(long job)
+static _Noreturn int keep_busy(long job)
 {
 	pin_to(job == DRAIN ? home.cpu : 0);
 	for (;; sleep_ms(1)) {

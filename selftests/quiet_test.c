@@ -23,7 +23,7 @@ static int *must_free;
 static pid_t spinner;
 static bool tickless;
 
-static int spin(long policy)
+static _Noreturn int spin(long policy)
 {
 	struct sched_param priority = { .sched_priority = policy == SCHED_FIFO };
 

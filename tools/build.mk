@@ -18,10 +18,12 @@ TEST_OBJECTS := $(call objects,tools/tests/*.cpp)
 command: $(BUILD)/pagetune
 
 $(BUILD)/pagetune: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
-	$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
+	@echo "  LINK    $@"
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
 
 $(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
-	$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(shell pkg-config --libs gtest_main gmock)
+	@echo "  LINK    $@"
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(shell pkg-config --libs gtest_main gmock)
 
 # Code that runs once needs no optimiser, which is most of its build time.
 $(TEST_OBJECTS): override CXXFLAGS += -O0
@@ -31,5 +33,13 @@ $(BUILD)/tools/%.o: tools/%.cpp
 	@mkdir -p $(@D)
 	@echo "  CXX     $<"
 	@$(CXX) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+
+# An object is rebuilt when its source or headers change, and so is linted again.
+.PHONY: tidy
+tidy: $(patsubst %.o,%.tidy,$(call objects,tools/*.cpp tools/*/*.cpp))
+$(BUILD)/tools/%.tidy: $(BUILD)/tools/%.o .clang-tidy
+	@clang-tidy --quiet tools/$*.cpp -- $(PT_CPPFLAGS) $(PT_CXXFLAGS) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@mv $@.log $@
 
 -include $(wildcard $(BUILD)/tools/*.d $(BUILD)/tools/*/*.d)

@@ -44,7 +44,7 @@ def selftests(arch: str) -> Path:
     """Returns an installed kselftest tree."""
     folder = BUILD / "selftests" / arch
     with locked(folder):
-        run("make", "-C", ROOT / "selftests", f"-j{JOBS}", "install",
+        run("make", "-sC", ROOT / "selftests", f"-j{JOBS}", "install",
             f"CROSS_COMPILE={kernels.CROSS_PREFIX[arch]}",
             f"KSRC={source.kernel_tools()}", f"OUTPUT={folder}/objects",
             f"INSTALL_PATH={folder}/install")

@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The judge of TAP output, and the check for indirect calls."""
+
+import subprocess
+import tempfile
+import unittest
+
+from testbed.host import ROOT
+from testbed.suite import judge
+
+
+def output(*lines, ending="ok 1 selftests: pagetune: a_test"):
+    return "\n".join(["# selftests: pagetune: a_test", *lines, ending])
+
+
+class Judge(unittest.TestCase):
+    def test_counts_passes_and_listed_skips(self):
+        tally = judge(output("# ok 1 pagetune.x", "# ok 2 y # SKIP why"),
+                      ["a_test"], ["a_test:y"])
+        self.assertEqual(str(tally), "1 passed, 0 failed, 1 skipped")
+
+    def test_fails_a_failure(self):
+        tally = judge(output("# not ok 1 pagetune.x"), ["a_test"], [])
+        self.assertEqual(tally.failures, ["a_test:x"])
+
+    def test_fails_an_unlisted_skip(self):
+        self.assertTrue(judge(output("# ok 1 x # SKIP why"), [], []).failures)
+
+    def test_fails_a_listed_skip_that_ran(self):
+        self.assertTrue(judge(output("# ok 1 x"), [], ["*:x"]).failures)
+
+    def test_fails_a_program_that_did_not_end(self):
+        tally = judge(output("# ok 1 x", ending=""), ["a_test", "b_test"], [])
+        self.assertEqual(len(tally.failures), 2)
+
+
+class DirectCalls(unittest.TestCase):
+    def check(self, body, *flags):
+        with tempfile.NamedTemporaryFile(suffix=".o") as target:
+            subprocess.run(
+                ["gcc", "-O2", "-fno-pic", "-fcf-protection=none", *flags,
+                 "-xc", "-c", "-o", target.name, "-"], check=True, text=True,
+                input=f"int g(void); int f(int (*p)(void)) {{ {body} }}")
+            return subprocess.run(
+                [ROOT / "scripts/check-direct-calls", target.name],
+                capture_output=True).returncode
+
+    def test_passes_a_direct_call(self):
+        self.assertEqual(self.check("return g() + 1;"), 0)
+
+    def test_catches_calls_jumps_and_thunks(self):
+        self.assertEqual(self.check("return p() + 1;"), 1)
+        self.assertEqual(self.check("return p();"), 1)
+        self.assertEqual(self.check("return p() + 1;",
+                                    "-mindirect-branch=thunk-extern"), 1)

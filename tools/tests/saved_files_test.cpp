@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Saved /proc files, as people bring them.
+#include <random>
+#include <regex>
+#include <sstream>
+
+#include "model/lines.hpp"
+#include "model/proc_tables.hpp"
+#include "model/zoneinfo.hpp"
+#include "system/machine.hpp"
+#include "tests/examples.hpp"
+
+namespace pagetune {
+namespace {
+
+std::string replaced(const std::string& text, const char* pattern, const char* with) {
+    return std::regex_replace(text, std::regex(pattern), with);
+}
+
+std::vector<Zone> zones_in(const std::string& text) {
+    return parse_zoneinfo("file", plain_text(text)).zones;
+}
+
+// Sparse node and CPU numbers, with no node 0.
+Snapshot random_machine(std::mt19937& random) {
+    auto machine = example_machine(1 + random() % 3, 1 + random() % 5);
+    for (auto& zone : machine.zones) {
+        zone.node = 1 + 3 * zone.node;
+        for (auto& pageset : zone.cpus) {
+            pageset.cpu *= 2;
+            pageset.count = random() % 100000;
+        }
+    }
+    return machine;
+}
+
+TEST(Zoneinfo, AnyMixOfDamageInTransitGivesTheCleanResult) {
+    const std::vector<std::pair<const char*, const char*>> damages = {
+        {" +managed +\\d+\n", ""},
+        {"(batch: \\d+\n)", "$1      new_field: 7\n"},
+        {"$", "Node 99, zone Movable\n  pages free 0\n  present 0\n  managed 0\n"},
+        {"^", "root@host:~# cat /proc/zoneinfo\n"},
+        {" +", " "},
+        {"\n +", "\n"},
+        {"\n", "\n\n"},
+        {"\n+$", ""},
+        {"\n", "\r\n"},
+        {"^", "\xef\xbb\xbf"}};
+    std::mt19937 random(1);
+    for (int round = 0; round < 100; round++) {
+        const auto machine = random_machine(random);
+        auto text = as_zoneinfo(machine);
+        for (const auto& [pattern, with] : damages)
+            if (random() % 2 == 0)
+                text = replaced(text, pattern, with);
+        ASSERT_EQ(zones_in(text), machine.zones) << text;
+    }
+}
+
+TEST(Zoneinfo, ACutInsideAZoneNeverGivesAWrongTotal) {
+    const auto machine = example_machine(1, 12);
+    const auto text = as_zoneinfo(machine);
+    for (std::size_t length = 0; length < text.size(); length++) {
+        const auto error = error_of([&] { EXPECT_EQ(zones_in(text.substr(0, length)), machine.zones); });
+        if (length < text.find("node_unreclaimable")) {
+            ASSERT_THAT(error, testing::MatchesRegex("file:[0-9]+: .*")) << length;
+        }
+    }
+}
+
+TEST(Zoneinfo, OtherKindsOfFileAreNamed) {
+    EXPECT_THAT(error_of([] { zones_in("\nNode 0, zone DMA 1 2 3\n"); }),
+                HasSubstr("file:2: this is buddyinfo"));
+    EXPECT_THAT(error_of([] { zones_in("MemTotal: 5 kB\n"); }), HasSubstr("file:1:"));
+    const auto text = as_zoneinfo(example_machine(1, 1));
+    EXPECT_THAT(error_of([&] { zones_in(text + text); }), HasSubstr("twice"));
+}
+
+TEST(Tables, CountersAndBuddyinfo) {
+    EXPECT_EQ(parse_counters("f", "$ cat vmstat\r\npgfree 5\r\n\r\nnew_one 7"),
+              (Counters{{"new_one", 7}, {"pgfree", 5}}));
+    EXPECT_EQ(parse_buddyinfo("f", "Node 1, zone DMA 1 2 3\n"),
+              (std::vector<FreeArea>{{1, "DMA", {1, 2, 3}}}));
+    EXPECT_THAT(error_of([] { parse_buddyinfo("f", "Node 0, zone DMA 1 2\nNode 1, zone DMA 1"); }),
+                HasSubstr("f:2:"));
+}
+
+TEST(Saved, ASosreportGivesTopologyAndPageSize) {
+    const Scratch folder;
+    folder.write("proc/zoneinfo", as_zoneinfo(example_machine(1, 4)));
+    folder.write("sys/devices/system/cpu/isolated", "2-3\n");
+    EXPECT_TRUE(read_saved(folder.path, Detail::pagesets, {}).page_size_assumed);
+    folder.write("proc/meminfo", "MemTotal:       67108864 kB\n");
+    const auto snapshot = read_saved(folder.path, Detail::pagesets, {});
+    EXPECT_EQ(snapshot.page_size, 65536U);
+    EXPECT_EQ(snapshot.topology.isolated, (IdList{2, 3}));
+}
+
+TEST(Saved, AHugeFileIsRefused) {
+    const Scratch folder;
+    const auto file = folder.write("zoneinfo", "");
+    std::filesystem::resize_file(file, (256 << 20) + 1);
+    EXPECT_THAT(error_of([&] { read_saved(file, Detail::pagesets, {}); }), HasSubstr("256 MiB"));
+}
+
+TEST(Samples, MatchTheirExpectedTotals) {
+    const char* folder = std::getenv("PAGETUNE_SAMPLES");
+    if (folder == nullptr)
+        GTEST_SKIP() << "PAGETUNE_SAMPLES is not set";
+    std::istringstream table(read_file(Path(folder) / "expected.tsv"));
+    std::string name;
+    std::getline(table, name);
+    int checked = 0;
+    for (std::size_t pages = 0, pagesets = 0, nodes = 0, cpus = 0;
+         table >> name >> pages >> pagesets >> nodes >> cpus; checked++) {
+        const auto snapshot = read_saved(Path(folder) / name, Detail::everything, {});
+        IdList seen_nodes;
+        std::size_t seen_pagesets = 0;
+        for (const auto& zone : snapshot.zones) {
+            seen_nodes.insert(zone.node);
+            seen_pagesets += zone.cpus.size();
+        }
+        EXPECT_EQ(std::tuple(cached_pages(snapshot), seen_pagesets, seen_nodes.size(),
+                             online_cpus(snapshot).size()),
+                  std::tuple(pages, pagesets, nodes, cpus))
+            << name;
+    }
+    EXPECT_TRUE(table.eof());
+    EXPECT_GT(checked, 0);
+}
+
+}  // namespace
+}  // namespace pagetune
