@@ -16,16 +16,19 @@ struct part {
 	void (*exit)(void);
 };
 
-/* The front ends come last, so that no request meets a half-built module. */
+/*
+ * The front ends come last, so that no request meets a half-built module.
+ * Nothing may fail after netlink: a failed load frees us even under an open dump.
+ */
 static const struct part parts[] = {
 	{ pt_sysctl_init, pt_sysctl_exit },
 	{ pt_worker_init, pt_worker_exit },
 	{ pt_hotplug_init, pt_hotplug_exit },
 	{ pt_pcp_init, pt_pcp_exit },
 	{ pt_numa_init },
-	{ pt_netlink_init, pt_netlink_exit },
 	{ pt_sysfs_init, pt_sysfs_exit },
 	{ pt_sysfs_zones_init, pt_sysfs_zones_exit },
+	{ pt_netlink_init, pt_netlink_exit },
 };
 
 static unsigned int fail_step;

@@ -96,7 +96,7 @@ CASE(a_signal_stops_drain)
 		err = call(nl, draining(home.cpu));
 		setitimer(ITIMER_REAL, &never, NULL);
 	}
-	EXPECT_EQ(-EINTR, err);
+	EXPECT_EQ(-ECONNABORTED, err);
 	EXPECT_LT(0, pages_cached_on(home.cpu));
 }
 

@@ -118,8 +118,10 @@ static pid_t start_stuck_offlining(int pipe_ends[2])
 		die("cannot pin a page");
 	offliner = spawn(offline_everything, 0);
 	/* Only a busy module can tell that offlining has stopped making progress. */
-	if (!eventually(60, dump(nl, request(PAGETUNE_CMD_ZONE_GET)) == -EBUSY))
+	if (!eventually(60, call(nl, draining(0)) == -EBUSY))
 		die("offlining did not get stuck");
+	if (dump(nl, request(PAGETUNE_CMD_ZONE_GET)) != -EBUSY)
+		die("a dump did not give way to offlining");
 	return offliner;
 }
 

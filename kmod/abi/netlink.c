@@ -52,6 +52,10 @@ static const policy_t isolated_policy = {
 	[PAGETUNE_A_PARTITION_CPUS] = PT_TEXT_POLICY,
 };
 
+/*
+ * Netlink frees a port before it tells us. A socket that takes the port in
+ * between can lose its temporary state early, which is the safe direction.
+ */
 static u64 socket_id(const struct net *net, u32 portid)
 {
 	return (u64)net->ns.inum << 32 | portid;
@@ -98,6 +102,8 @@ static int serve(struct pt_call *call, struct sk_buff *request, const struct nlm
 	call->req.owner = socket_id(sock_net(request->sk), NETLINK_CB(request).portid);
 	call->req.force = call->attrs && call->attrs[PAGETUNE_A_FORCE];
 	call->req.dry_run = call->attrs && call->attrs[PAGETUNE_A_DRY_RUN];
+	/* We run under a lock of all generic netlink, which no user may keep us in. */
+	call->req.no_wait = handler->unprivileged;
 
 	if (handler->unprivileged || netlink_capable(request, CAP_SYS_ADMIN))
 		err = handler->serve(call);
@@ -114,8 +120,10 @@ static int serve(struct pt_call *call, struct sk_buff *request, const struct nlm
 static int do_request(struct sk_buff *skb, struct genl_info *info)
 {
 	struct pt_call call = { .attrs = info->attrs, .extack = info->extack, .info = info };
+	int err = serve(&call, skb, info->nlhdr);
 
-	return serve(&call, skb, info->nlhdr);
+	/* To netlink, -EINTR means that a dump has started, and it would send no answer. */
+	return err == -EINTR ? -ECONNABORTED : err;
 }
 
 static int dump_request(struct sk_buff *skb, struct netlink_callback *cb)

@@ -51,6 +51,7 @@ static int send_event(struct notifier_block *block, unsigned long type, void *da
 	}
 	genlmsg_end(skb, header);
 	pt_multicast(&pt_family, skb, MONITOR_GROUP);
+	cond_resched();
 	return NOTIFY_OK;
 }
 

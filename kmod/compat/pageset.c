@@ -102,10 +102,16 @@ const char *pt_pageset_drain_init(void)
 /* Without a pageset lock, only the owner with interrupts off may do this. */
 static void drain_own_list(void *zone)
 {
-	if (IS_ENABLED(CONFIG_NUMA))
-		static_call(pt_drain_zone_pages)(zone, pcp_of(zone, smp_processor_id()));
-	else
+	struct per_cpu_pages *pcp = pcp_of(zone, smp_processor_id());
+	int pages;
+
+	if (!IS_ENABLED(CONFIG_NUMA)) {
 		static_call(pt_drain_local_pages)(zone);
+		return;
+	}
+	/* A tiny batch must not mean an interrupt for every page. */
+	for (pages = 0; pages < 32 && pcp->count; pages += max(READ_ONCE(pcp->batch), 1))
+		static_call(pt_drain_zone_pages)(zone, pcp);
 }
 
 int pt_pageset_drain_step(struct zone *zone, int cpu)

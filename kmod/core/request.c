@@ -38,7 +38,7 @@ int pt_wait_for(struct pt_request *req, bool (*trylock)(void), const char *busy)
 			return -ESHUTDOWN;
 		if (fatal_signal_pending(current))
 			return pt_refuse(req, -EINTR, "stopped by a signal");
-		if (time_after(jiffies, deadline))
+		if (req->no_wait || time_after(jiffies, deadline))
 			return pt_refuse(req, -EBUSY, busy);
 		schedule_timeout_killable(1);
 	}

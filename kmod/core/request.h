@@ -11,6 +11,7 @@
  * @owner: the netlink socket, or 0
  * @force: isolated CPUs may be interrupted
  * @dry_run: check everything and change nothing
+ * @no_wait: fail at once while hotplug holds a lock
  * @error: set to a string constant when the request is refused
  */
 struct pt_request {
@@ -18,6 +19,7 @@ struct pt_request {
 	u64 owner;
 	bool force;
 	bool dry_run;
+	bool no_wait;
 	const char *error;
 };
 

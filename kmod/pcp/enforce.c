@@ -20,6 +20,7 @@ struct zone_pins {
 	struct pt_limits kernel;
 	bool recalc;
 	u64 overwrites;
+	unsigned int unannounced;
 	struct pin pins[];
 };
 
@@ -160,7 +161,7 @@ static void enforce_zone(const struct pt_settings *settings, struct zone *zone, 
 
 	if (restored && count) {
 		row->overwrites++;
-		announce_restored(zone, restored);
+		row->unannounced = restored;
 	}
 }
 
@@ -206,7 +207,9 @@ static int trim_zone(struct pt_request *req, const struct pt_settings *settings,
 		struct pin *pin = &row_of(zone)->pins[cpu];
 
 		if (pin->trim && may_trim(req, settings, cpu)) {
-			err = pt_drain_pageset(req, zone, cpu, pin->limits.high_min, &freed);
+			/* The reconciler could not finish a trim that needed force. */
+			err = pt_drain_pageset(PT_PAGESET_HAS_LOCK ? req : NULL, zone, cpu,
+					       pin->limits.high_min, &freed);
 			if (err)
 				return err;
 		}
@@ -223,6 +226,9 @@ void pt_enforce_finish(struct pt_request *req, const struct pt_settings *setting
 	pt_for_each_zone(zone) {
 		if (!row_of(zone))
 			continue;
+		if (row_of(zone)->unannounced)
+			announce_restored(zone, row_of(zone)->unannounced);
+		row_of(zone)->unannounced = 0;
 		if (row_of(zone)->recalc)
 			pt_enforce_recalc(zone);
 		if (!err)

@@ -113,13 +113,12 @@ static void emit_plain(enum pagetune_event_type type, enum pagetune_source sourc
 static int commit(struct pt_request *req, const struct pt_change *change,
 		  struct pt_settings **staged)
 {
+	const struct pt_settings *before = lasting, *after = *staged;
+	bool replaces_temporary = temporary;
 	int err = pt_enforce_prepare() ?: lock_limits(req);
 
 	if (err)
 		return err;
-	if (temporary)
-		emit_plain(PAGETUNE_EVENT_TYPE_RELEASED, req->source);
-	pt_change_emit(req, change, lasting, *staged);
 	if (change->temporary) {
 		swap(temporary, *staged);
 		WRITE_ONCE(temporary_owner, req->owner);
@@ -129,6 +128,11 @@ static int commit(struct pt_request *req, const struct pt_change *change,
 	pt_generation_bump();
 	enforce_and_unlock(req, true);
 	pt_worker_wake();
+
+	/* Multicasts can be slow, so they wait until the kernel has its lock back. */
+	if (replaces_temporary)
+		emit_plain(PAGETUNE_EVENT_TYPE_RELEASED, req->source);
+	pt_change_emit(req, change, before, after);
 	return 0;
 }
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Boots a throwaway guest and judges how it ended."""
 
+import os
 import re
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -40,10 +40,12 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
         kernel, ["console", "output", "status", "to-monitor"])
     files["/ports"] = " ".join(f"/dev/{name}" for name in devices[1:]).encode()
 
-    # Tests reach QEMU's monitor over a serial port, to inflate the balloon.
-    monitor, to_monitor = socket.socketpair()
-    with tempfile.TemporaryDirectory(dir=BUILD) as name, monitor, to_monitor:
+    with tempfile.TemporaryDirectory(dir=BUILD) as name:
         folder = Path(name)
+        # Tests write to QEMU's monitor over a serial port, to work the
+        # balloon. Its answers are dropped: a terminal would echo them back.
+        os.mkfifo(folder / "monitor.in")
+        (folder / "monitor.out").symlink_to(os.devnull)
         console, status = folder / "console", folder / "status"
         initramfs.pack(files, folder / "initrd")
         arguments = [
@@ -55,15 +57,14 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
             "-chardev", "file,id=console,path=console",
             "-chardev", "file,id=status,path=status",
             "-chardev", f"stdio,id=output,signal={'on' if script else 'off'}",
-            "-chardev", f"socket,id=monitor,fd={monitor.fileno()}",
-            "-chardev", f"socket,id=to-monitor,fd={to_monitor.fileno()}",
+            "-chardev", "pipe,id=monitor,path=monitor",
+            "-chardev", "file,id=to-monitor,path=monitor.in",
             "-mon", "monitor", *ports]
         try:
             done = subprocess.run(
                 arguments, cwd=folder, stdout=output, timeout=timeout,
                 stdin=None if script is None else subprocess.DEVNULL,
-                stderr=subprocess.PIPE, text=True,
-                pass_fds=(monitor.fileno(), to_monitor.fileno()))
+                stderr=subprocess.PIPE, text=True)
         except FileNotFoundError as error:
             raise Failure(f"{arguments[0]} is missing; "
                           "run scripts/deps matrix") from error

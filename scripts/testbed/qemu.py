@@ -89,7 +89,7 @@ def serial_ports(kernel: Kernel, chardevs: list[str]
 def command_line(machine: Machine, console: str) -> str:
     words = [f"console={console}", "loglevel=5", "panic=-1", "oops=panic",
              "no_timer_check", "cryptomgr.notests", "mitigations=off",
-             "memhp_default_state=offline"]
+             "memhp_default_state=offline", "sysctl.kernel.hung_task_panic=1"]
     if machine.isolate:
         words += [f"nohz_full={machine.isolate}",
                   f"isolcpus={machine.isolate}"]

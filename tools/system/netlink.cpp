@@ -92,10 +92,16 @@ Attributes Netlink::call(const Request& request) {
 
 std::vector<Attributes> Netlink::dump(const Request& request) {
     for (int attempt = 0; attempt < dump_attempts; attempt++) {
-        auto answer = exchange(request, NLM_F_DUMP);
-        if (!answer.inconsistent)
-            return std::move(answer.replies);
-        std::this_thread::sleep_for(std::chrono::milliseconds(5 * attempt));
+        try {
+            auto answer = exchange(request, NLM_F_DUMP);
+            if (!answer.inconsistent)
+                return std::move(answer.replies);
+        } catch (const Error& error) {
+            // Dumps that anyone may ask for do not wait for memory hotplug.
+            if (error.code != EBUSY || attempt == dump_attempts - 1)
+                throw;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(25 * attempt));
     }
     throw Error(Exit::failed, "CPUs, memory or settings kept changing while they were being read",
                 "Try again when hotplug has finished.", EBUSY);

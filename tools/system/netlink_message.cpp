@@ -61,6 +61,8 @@ Error refusal(int code, const std::string& text) {
         return {Exit::failed, cause, "Lower high, select fewer CPUs, or add --allow-large.", code};
     case EBUSY:
         return {Exit::failed, cause, "Try again when that has finished.", code};
+    case ECONNABORTED:
+        return {Exit::failed, cause, "Run it again to finish.", code};
     default:
         return {Exit::failed, cause, "See the kernel log, and try again.", code};
     }

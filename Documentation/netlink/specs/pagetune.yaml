@@ -6,6 +6,8 @@ doc: |
   Sees and steers the page allocator. Operations marked "unprivileged" and the
   monitor group are open to all; the rest need CAP_SYS_ADMIN in the initial
   user namespace. Lists of nodes and CPUs are text such as "0-3,8", or "all".
+  A signal ends a long request with ECONNABORTED. While memory hotplug is under
+  way, the unprivileged dumps of zones and pagesets fail at once with EBUSY.
   Numbers are fixed: new entries go at the end of each list.
 
 definitions:
