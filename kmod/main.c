@@ -4,12 +4,15 @@
 
 #include "abi/netlink.h"
 #include "abi/sysfs.h"
+#include "compact/compact.h"
 #include "compat/symbols.h"
 #include "compat/sysctl.h"
 #include "core/hotplug.h"
 #include "core/worker.h"
+#include "hugeclear/hugeclear.h"
 #include "numa/numa.h"
 #include "pcp/pcp.h"
+#include "stat/stat.h"
 
 struct part {
 	int (*init)(void);
@@ -26,6 +29,9 @@ static const struct part parts[] = {
 	{ pt_hotplug_init, pt_hotplug_exit },
 	{ pt_pcp_init, pt_pcp_exit },
 	{ pt_numa_init },
+	{ pt_stat_init, pt_stat_exit },
+	{ pt_hugeclear_init, pt_hugeclear_exit },
+	{ pt_compact_init, pt_compact_exit },
 	{ pt_sysfs_init, pt_sysfs_exit },
 	{ pt_sysfs_zones_init, pt_sysfs_zones_exit },
 	{ pt_netlink_init, pt_netlink_exit },

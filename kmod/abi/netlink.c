@@ -4,10 +4,12 @@
 #include <net/sock.h>
 
 #include "abi/netlink.h"
+#include "compact/compact.h"
 #include "compat/shims.h"
 #include "core/event.h"
 #include "core/hotplug.h"
 #include "pcp/pcp.h"
+#include "stat/stat.h"
 
 #define FLAG	{ .type = NLA_FLAG }
 #define NUMBER	{ .type = NLA_U32 }
@@ -52,6 +54,53 @@ static const policy_t isolated_policy = {
 	[PAGETUNE_A_PARTITION_CPUS] = PT_TEXT_POLICY,
 };
 
+static const policy_t hook_policy = {
+	[PAGETUNE_A_FORCE] = FLAG,
+	[PAGETUNE_A_DRY_RUN] = FLAG,
+	[PAGETUNE_A_NAME] = PT_TEXT_POLICY,
+	[PAGETUNE_A_KEEP] = FLAG,
+};
+
+static const policy_t consent_policy = {
+	[PAGETUNE_A_FORCE] = FLAG,
+	[PAGETUNE_A_DRY_RUN] = FLAG,
+};
+
+static const policy_t bench_policy = {
+	[PAGETUNE_A_FORCE] = FLAG,
+	[PAGETUNE_A_DRY_RUN] = FLAG,
+	[PAGETUNE_A_CPUS] = PT_TEXT_POLICY,
+	[PAGETUNE_A_ORDER] = NUMBER,
+	[PAGETUNE_A_OUTSTANDING] = NUMBER,
+	[PAGETUNE_A_ROUNDS] = NUMBER,
+};
+
+static const policy_t hugeclear_policy = {
+	[PAGETUNE_A_FORCE] = FLAG,
+	[PAGETUNE_A_DRY_RUN] = FLAG,
+	[PAGETUNE_A_REPLACE] = FLAG,
+	[PAGETUNE_A_MODE] = NUMBER,
+	[PAGETUNE_A_PLAN] = NLA_POLICY_NESTED(pt_plan_policy),
+};
+
+static const policy_t timing_policy = {
+	[PAGETUNE_A_FORCE] = FLAG,
+	[PAGETUNE_A_DRY_RUN] = FLAG,
+	[PAGETUNE_A_PLAN] = NLA_POLICY_NESTED(pt_plan_policy),
+	[PAGETUNE_A_BUFFER_SIZE] = NUMBER,
+};
+
+static const policy_t block_policy = {
+	[PAGETUNE_A_TARGET] = NLA_POLICY_NESTED(pt_target_policy),
+};
+
+static const policy_t evacuate_policy = {
+	[PAGETUNE_A_FORCE] = FLAG,
+	[PAGETUNE_A_DRY_RUN] = FLAG,
+	[PAGETUNE_A_PFN] = { .type = NLA_U64 },
+	[PAGETUNE_A_UPCOMING] = { .type = NLA_U64 },
+};
+
 /*
  * Netlink frees a port before it tells us. A socket that takes the port in
  * between can lose its temporary state early, which is the safe direction.
@@ -64,6 +113,8 @@ static u64 socket_id(const struct net *net, u32 portid)
 static void release_temporary_state(u64 owner)
 {
 	pt_pcp_release(owner);
+	pt_compact_release(owner);
+	pt_stat_release(owner);
 }
 
 static int release(struct pt_call *call)
@@ -89,6 +140,15 @@ static const struct handler {
 	[PAGETUNE_CMD_NUMA_STAT_SET] = { pt_nl_numa_stat_set },
 	[PAGETUNE_CMD_ISOLATED_SET] = { pt_nl_isolated_set },
 	[PAGETUNE_CMD_RELEASE] = { release },
+	[PAGETUNE_CMD_HOOK_SET] = { pt_nl_hook_set },
+	[PAGETUNE_CMD_STAT_START] = { pt_nl_stat_start },
+	[PAGETUNE_CMD_STAT_GET] = { pt_nl_stat_get },
+	[PAGETUNE_CMD_BENCH] = { pt_nl_bench },
+	[PAGETUNE_CMD_HUGECLEAR_GET] = { pt_nl_hugeclear_get, true },
+	[PAGETUNE_CMD_HUGECLEAR_SET] = { pt_nl_hugeclear_set },
+	[PAGETUNE_CMD_HUGECLEAR_TIME] = { pt_nl_hugeclear_time },
+	[PAGETUNE_CMD_BLOCK_GET] = { pt_nl_block_get },
+	[PAGETUNE_CMD_EVACUATE] = { pt_nl_evacuate },
 };
 
 /* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, and refuse without a word. */
@@ -157,6 +217,15 @@ static const struct genl_ops operations[] = {
 	DO(NUMA_STAT_SET, numa_stat_policy),
 	DO(ISOLATED_SET, isolated_policy),
 	DO(RELEASE, dry_run_policy),
+	DO(HOOK_SET, hook_policy),
+	DO(STAT_START, consent_policy),
+	DUMP(STAT_GET, no_attributes),
+	DO(BENCH, bench_policy),
+	DO(HUGECLEAR_GET, no_attributes),
+	DO(HUGECLEAR_SET, hugeclear_policy),
+	DO(HUGECLEAR_TIME, timing_policy),
+	DUMP(BLOCK_GET, block_policy),
+	DO(EVACUATE, evacuate_policy),
 };
 
 static const struct genl_multicast_group groups[] = {

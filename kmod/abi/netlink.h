@@ -51,6 +51,17 @@ static inline int pt_put_flag(struct sk_buff *skb, int type, bool value)
 	return value ? nla_put_flag(skb, type) : 0;
 }
 
+/* Every set that has a 64-bit attribute starts with its padding. */
+static inline int pt_put_u64(struct sk_buff *skb, int type, u64 value)
+{
+	return nla_put_u64_64bit(skb, type, value, PAGETUNE_A_PAD);
+}
+
+static inline u32 pt_get_u32(const struct nlattr *attr, u32 otherwise)
+{
+	return attr ? nla_get_u32(attr) : otherwise;
+}
+
 /* Room for the longest CPU list: every other CPU, as "1234,". */
 static inline size_t pt_cpu_list_size(void)
 {
@@ -78,5 +89,22 @@ int pt_nl_recalc(struct pt_call *call);
 int pt_nl_drain(struct pt_call *call);
 int pt_nl_numa_stat_set(struct pt_call *call);
 int pt_nl_isolated_set(struct pt_call *call);
+
+/* netlink_stat.c */
+int pt_nl_put_hooks(struct sk_buff *skb);
+int pt_nl_hook_set(struct pt_call *call);
+int pt_nl_stat_start(struct pt_call *call);
+int pt_nl_stat_get(struct pt_call *call);
+int pt_nl_bench(struct pt_call *call);
+
+/* netlink_hugeclear.c */
+extern const struct nla_policy pt_plan_policy[PAGETUNE_A_PLAN_EXTENT + 1];
+int pt_nl_hugeclear_get(struct pt_call *call);
+int pt_nl_hugeclear_set(struct pt_call *call);
+int pt_nl_hugeclear_time(struct pt_call *call);
+
+/* netlink_compact.c */
+int pt_nl_block_get(struct pt_call *call);
+int pt_nl_evacuate(struct pt_call *call);
 
 #endif

@@ -20,6 +20,7 @@ static bool fill_event(struct sk_buff *skb, const struct pt_event *event)
 {
 	return !(nla_put_u32(skb, PAGETUNE_A_EVENT_TYPE, event->type) ||
 		 nla_put_u32(skb, PAGETUNE_A_EVENT_SOURCE, event->source) ||
+		 put_text(skb, PAGETUNE_A_EVENT_NAME, event->name) ||
 		 put_text(skb, PAGETUNE_A_EVENT_NODES, event->where.nodes) ||
 		 put_text(skb, PAGETUNE_A_EVENT_ZONES, event->where.zones) ||
 		 put_text(skb, PAGETUNE_A_EVENT_CPUS, event->where.cpus) ||
@@ -30,8 +31,7 @@ static bool fill_event(struct sk_buff *skb, const struct pt_event *event)
 		 pt_put_flag(skb, PAGETUNE_A_EVENT_AUTO_HIGH, event->auto_high) ||
 		 pt_put_nonzero(skb, PAGETUNE_A_EVENT_DURATION_MS, event->duration_ms) ||
 		 pt_put_flag(skb, PAGETUNE_A_EVENT_TEMPORARY, event->temporary) ||
-		 (event->value && nla_put_u64_64bit(skb, PAGETUNE_A_EVENT_VALUE, *event->value,
-						    PAGETUNE_A_EVENT_PAD)));
+		 (event->value && pt_put_u64(skb, PAGETUNE_A_EVENT_VALUE, *event->value)));
 }
 
 static int send_event(struct notifier_block *block, unsigned long type, void *data)
@@ -39,7 +39,7 @@ static int send_event(struct notifier_block *block, unsigned long type, void *da
 	const struct pt_event *event = data;
 	size_t size = PAGETUNE_A_EVENT_MAX * nla_total_size_64bit(sizeof(u64)) +
 		      text_size(event->where.nodes) + text_size(event->where.zones) +
-		      text_size(event->where.cpus);
+		      text_size(event->where.cpus) + text_size(event->name);
 	struct sk_buff *skb = genlmsg_new(size, GFP_KERNEL);
 	void *header = skb ? genlmsg_put(skb, 0, 0, &pt_family, 0, PAGETUNE_CMD_EVENT) : NULL;
 

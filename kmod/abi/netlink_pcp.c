@@ -179,7 +179,7 @@ int pt_nl_recalc(struct pt_call *call)
 
 static int fill_freed(struct sk_buff *skb, const void *data)
 {
-	return nla_put_u64_64bit(skb, PAGETUNE_A_FREED_PAGES, *(const u64 *)data, PAGETUNE_A_PAD);
+	return pt_put_u64(skb, PAGETUNE_A_FREED_PAGES, *(const u64 *)data);
 }
 
 int pt_nl_drain(struct pt_call *call)

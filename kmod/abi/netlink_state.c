@@ -43,7 +43,8 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 		return -ENOMEM;
 	err = pt_pcp_state(cpus, &temporary) ?:
 	      pt_put_cpus(skb, PAGETUNE_A_STATE_BYPASS_CPUS, cpus) ?:
-	      pt_put_flag(skb, PAGETUNE_A_STATE_TEMPORARY, temporary);
+	      pt_put_flag(skb, PAGETUNE_A_STATE_TEMPORARY, temporary) ?:
+	      pt_nl_put_hooks(skb);
 	pt_isolated_cpus(cpus);
 	err = err ?: pt_put_cpus(skb, PAGETUNE_A_STATE_ISOLATED_CPUS, cpus);
 	pt_partition_cpus(cpus);
@@ -57,11 +58,6 @@ int pt_nl_state_get(struct pt_call *call)
 	return pt_reply(call, NLMSG_GOODSIZE + 3 * pt_cpu_list_size(), fill_state, NULL);
 }
 
-static int put_zone_count(struct sk_buff *skb, int type, u64 value)
-{
-	return nla_put_u64_64bit(skb, type, value, PAGETUNE_A_ZONE_PAD);
-}
-
 static int fill_zone(struct sk_buff *skb, const void *data)
 {
 	const struct pt_zone_view *view = data;
@@ -70,14 +66,14 @@ static int fill_zone(struct sk_buff *skb, const void *data)
 
 	if (nla_put_u32(skb, PAGETUNE_A_ZONE_NODE, zone_to_nid(zone)) ||
 	    nla_put_string(skb, PAGETUNE_A_ZONE_NAME, zone->name) ||
-	    put_zone_count(skb, PAGETUNE_A_ZONE_MANAGED_PAGES, budget->managed) ||
-	    put_zone_count(skb, PAGETUNE_A_ZONE_FREE_PAGES, zone_page_state(zone, NR_FREE_PAGES)) ||
-	    put_zone_count(skb, PAGETUNE_A_ZONE_LOW_WATERMARK, low_wmark_pages(zone)) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_MANAGED_PAGES, budget->managed) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_FREE_PAGES, zone_page_state(zone, NR_FREE_PAGES)) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_LOW_WATERMARK, low_wmark_pages(zone)) ||
 	    nla_put_u32(skb, PAGETUNE_A_ZONE_KERNEL_BATCH, budget->kernel.batch) ||
 	    nla_put_u32(skb, PAGETUNE_A_ZONE_KERNEL_HIGH, budget->kernel.high_min) ||
 	    (PT_HIGH_TUNES_ITSELF &&
 	     nla_put_u32(skb, PAGETUNE_A_ZONE_KERNEL_HIGH_MAX, budget->kernel.high_max)) ||
-	    put_zone_count(skb, PAGETUNE_A_ZONE_OVERWRITES, view->overwrites) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_OVERWRITES, view->overwrites) ||
 	    pt_put_flag(skb, PAGETUNE_A_ZONE_ALLOW_LARGE,
 			budget->overrides && budget->overrides->allow_large))
 		return -EMSGSIZE;

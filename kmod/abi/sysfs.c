@@ -8,6 +8,7 @@
 #include "compat/shims.h"
 #include "core/feature.h"
 #include "core/isolation.h"
+#include "hugeclear/hugeclear.h"
 #include "numa/numa.h"
 #include "pcp/drain.h"
 #include "pcp/pcp.h"
@@ -157,12 +158,44 @@ static ssize_t numa_stat_store(struct kobject *kobj, struct kobj_attribute *attr
 	return pt_sysfs_store(kobj, buf, count, set_numa_stat);
 }
 
+#define for_each_mode(mode) \
+	for (mode = PAGETUNE_CLEAR_MODE_OFF; mode <= PAGETUNE_CLEAR_MODE_NONTEMPORAL; mode++)
+
+static ssize_t hugeclear_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	int now = pt_hugeclear_state().mode;
+	int mode, length = 0;
+
+	for_each_mode(mode)
+		length += sysfs_emit_at(buf, length, mode == now ? "[%s] " : "%s ",
+					pt_hugeclear_mode_name(mode));
+	buf[length - 1] = '\n';
+	return length;
+}
+
+static int set_hugeclear(struct pt_request *req, struct kobject *kobj, const char *text)
+{
+	int mode;
+
+	for_each_mode(mode)
+		if (!strcmp(text, pt_hugeclear_mode_name(mode)))
+			return pt_hugeclear_set(req, mode, NULL, false);
+	return pt_refuse(req, -EINVAL, "no such mode");
+}
+
+static ssize_t hugeclear_store(struct kobject *kobj, struct kobj_attribute *attr,
+			       const char *buf, size_t count)
+{
+	return pt_sysfs_store(kobj, buf, count, set_hugeclear);
+}
+
 static struct kobj_attribute features_attr = __ATTR_RO(features);
 static struct kobj_attribute recalc_attr = __ATTR_WO(recalc);
 static struct kobj_attribute drain_attr = __ATTR_WO(drain);
 static struct kobj_attribute bypass_cpus_attr = __ATTR_RW(bypass_cpus);
 static struct kobj_attribute isolated_cpus_attr = __ATTR_RW(isolated_cpus);
 static struct kobj_attribute numa_stat_attr = __ATTR_RW(numa_stat);
+static struct kobj_attribute hugeclear_attr = __ATTR_RW(hugeclear);
 
 static struct attribute *root_attrs[] = {
 	&features_attr.attr,
@@ -171,6 +204,7 @@ static struct attribute *root_attrs[] = {
 	&bypass_cpus_attr.attr,
 	&isolated_cpus_attr.attr,
 	&numa_stat_attr.attr,
+	&hugeclear_attr.attr,
 	NULL
 };
 

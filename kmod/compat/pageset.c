@@ -42,6 +42,15 @@ struct pt_pageset pt_pageset_read(struct zone *zone, int cpu)
 	return now;
 }
 
+bool pt_own_pageset_locked(struct zone *zone)
+{
+#ifdef PT_HAVE_PCP_LOCK
+	return populated_zone(zone) && spin_is_locked(&pcp_of(zone, smp_processor_id())->lock);
+#else
+	return false;
+#endif
+}
+
 void pt_pageset_write(struct zone *zone, int cpu, struct pt_limits limits)
 {
 	struct per_cpu_pages *pcp = pcp_of(zone, cpu);

@@ -22,22 +22,39 @@ static bool hidden(const char *name)
 			    ARRAY_SIZE(hide_symbols), name) >= 0;
 }
 
-/* With IBT a kprobe lands behind the function's first instruction. */
-static void *function_entry(void *address)
+/* Of the function that @address lies in. Both are 0 if there is none. */
+struct place {
+	unsigned long offset;
+	unsigned long size;
+};
+
+static struct place place_of(unsigned long address)
 {
 	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
-	unsigned long offset;
-	void *entry = NULL;
+	struct place place;
 	char *plus;
 
 	if (!text)
-		return NULL;
-	sprint_symbol(text, (unsigned long)address);
+		return (struct place){};
+	sprint_symbol(text, address);
 	plus = strchr(text, '+');
-	if (plus && sscanf(plus, "+%lx/", &offset) == 1)
-		entry = address - offset;
+	if (!plus || sscanf(plus, "+%lx/%lx", &place.offset, &place.size) != 2)
+		place = (struct place){};
 	kfree(text);
-	return entry;
+	return place;
+}
+
+unsigned long pt_symbol_size(unsigned long address)
+{
+	return place_of(address).size;
+}
+
+/* With IBT a kprobe lands behind the function's first instruction. */
+static void *function_entry(void *address)
+{
+	struct place place = place_of((unsigned long)address);
+
+	return place.size ? address - place.offset : NULL;
 }
 
 /* The probe is never armed, so no kernel text changes. */

@@ -17,6 +17,9 @@ void pt_symbols_init(void);
  */
 void *pt_symbol(const char *name);
 
+/* The size of the function that starts at @address, or 0. */
+unsigned long pt_symbol_size(unsigned long address);
+
 /* Why no private symbol can be reached here, or else @otherwise. */
 const char *pt_symbol_excuse(const char *otherwise);
 

@@ -11,6 +11,7 @@ struct pt_event {
 	enum pagetune_event_type type;
 	enum pagetune_source source;
 	struct pt_selector where;
+	const char *name;
 	u32 batch;
 	u32 high;
 	bool auto_batch;

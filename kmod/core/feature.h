@@ -12,10 +12,15 @@ enum pt_feature {
 	PT_FEATURE_REMOTE_DRAIN,
 	PT_FEATURE_BYPASS,
 	PT_FEATURE_NUMA_STAT,
+	PT_FEATURE_LOCK_STAT,
+	PT_FEATURE_COMPACT_STAT,
+	PT_FEATURE_HUGECLEAR,
+	PT_FEATURE_BLOCK_MAP,
+	PT_FEATURE_COMPACT,
 	PT_NR_FEATURES
 };
 
-/* Only while loading. A NULL @reason means that the feature is available. */
+/* A NULL @reason means available. Only hugeclear is decided again after loading. */
 void pt_feature_decide(enum pt_feature feature, const char *reason);
 
 const char *pt_feature_name(enum pt_feature feature);

@@ -8,6 +8,13 @@
 
 static atomic_t generation;
 static int cpu_state;
+static bool offlining;
+
+bool pt_pagesets_stay(void)
+{
+	/* Pairs with the release in memory_changed(). */
+	return !smp_load_acquire(&offlining);
+}
 
 unsigned int pt_generation(void)
 {
@@ -45,7 +52,7 @@ struct zone *pt_zone_from(int index)
 	return zone;
 }
 
-/* Both callbacks run under locks that we take elsewhere: they only wake. */
+/* Both callbacks run under locks that we take elsewhere: they take none. */
 static int cpu_changed(unsigned int cpu)
 {
 	pt_generation_bump();
@@ -55,6 +62,10 @@ static int cpu_changed(unsigned int cpu)
 
 static int memory_changed(struct notifier_block *block, unsigned long action, void *data)
 {
+	/* By the last notification an emptied zone points at the kernel's spare pagesets. */
+	smp_store_release(&offlining, action == MEM_GOING_OFFLINE);
+	if (action == MEM_GOING_OFFLINE)
+		synchronize_rcu();
 	pt_generation_bump();
 	pt_worker_wake();
 	return NOTIFY_OK;

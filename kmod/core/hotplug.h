@@ -14,6 +14,12 @@ void pt_hotplug_exit(void);
 /* Undone by pt_zones_unlock(). Refuses where the lock cannot be had. */
 int pt_zones_lock(struct pt_request *req);
 
+/*
+ * For probes, which can take no lock: if true, no zone loses its pagesets until
+ * preemption is enabled again.
+ */
+bool pt_pagesets_stay(void);
+
 /* Changes whenever a dump in progress would be out of date. Never 0. */
 unsigned int pt_generation(void);
 void pt_generation_bump(void);

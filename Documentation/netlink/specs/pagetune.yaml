@@ -28,6 +28,27 @@ definitions:
     type: const
     value: 2592000000
   -
+    name: max-bench-pages
+    type: const
+    value: 16777216
+  -
+    name: max-extent
+    type: const
+    value: 33554432
+  -
+    name: max-plans
+    type: const
+    value: 16
+  -
+    name: max-upcoming
+    type: const
+    value: 512
+  -
+    name: histogram-buckets
+    doc: Bucket n counts times from 2^(n-1) ns to below 2^n; the last has no end.
+    type: const
+    value: 38
+  -
     name: source
     type: enum
     value-start: 1
@@ -37,7 +58,29 @@ definitions:
     type: enum
     value-start: 1
     entries: [set, reset, bypass, recalc, drain, numa-stat, isolated, restored,
-              expired, released]
+              expired, released, hook, hugeclear, compact]
+  -
+    name: clear-mode
+    type: enum
+    value-start: 1
+    entries: ["off", auto, extent, nontemporal]
+  -
+    name: clear-method
+    type: enum
+    value-start: 1
+    entries: [stock, stos, movnti, clzero]
+  -
+    name: block-kind
+    type: enum
+    value-start: 1
+    # A block with several obstacles is named after the last of them.
+    entries: [hole, free, movable, other-type, writeback, pinned, mlocked, kernel,
+              slab, huge, reserved]
+  -
+    name: outcome
+    type: enum
+    value-start: 1
+    entries: [won, unsuitable, busy, low-memory]
 
 attribute-sets:
   -
@@ -47,12 +90,19 @@ attribute-sets:
       - {name: available, type: flag}
       - {name: reason, type: string, doc: Why the feature is off.}
   -
+    name: hook
+    attributes:
+      - {name: name, type: string}
+      - {name: attached, type: flag}
+      - {name: kept, type: flag, doc: It stays attached when not in use.}
+  -
     name: state
     attributes:
       - {name: isolated-cpus, type: string, doc: From every source.}
       - {name: bypass-cpus, type: string}
       - {name: partition-cpus, type: string, doc: As last given to isolated-set.}
       - {name: temporary, type: flag, doc: A socket holds temporary settings.}
+      - {name: hook, type: nest, nested-attributes: hook, multi-attr: true}
   -
     name: zone
     attributes:
@@ -104,6 +154,75 @@ attribute-sets:
       - {name: zone, type: string}
       - {name: reason, type: string}
   -
+    name: lock
+    doc: Contended acquisitions of one zone's lock.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: node, type: u32}
+      - {name: zone, type: string}
+      - {name: list-waits, type: u64, doc: In refills and flushes of per-CPU lists.}
+      - {name: list-ns, type: u64}
+      - {name: direct-waits, type: u64, doc: All others.}
+      - {name: direct-ns, type: u64}
+      - {name: histogram, type: u64, multi-attr: true}
+  -
+    name: compaction
+    doc: A run is one task's compaction of one zone. A scan covers part of a block.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: runs, type: u64}
+      - {name: dropped-runs, type: u64, doc: "Not followed, for lack of room."}
+      - {name: first-visits, type: u64, doc: A run's first scan of a block.}
+      - {name: continuations, type: u64, doc: Scans that went on from an earlier one.}
+      - {name: rescans, type: u64, doc: Scans of pages that the same run had scanned.}
+      - {name: rescanned-pages, type: u64}
+      - {name: revisits, type: u64, doc: First visits to a block of an earlier run.}
+      - {name: aborted, type: u64, doc: Scans that covered nothing.}
+      - {name: outside, type: u64, doc: Scans that belong to no run being followed.}
+      - {name: scanned-pages, type: u64}
+      - {name: histogram, type: u64, multi-attr: true, doc: Of stalls.}
+  -
+    name: sufferer
+    doc: A thread whose allocations waited for compaction.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: pid, type: u32, doc: "Of its process, in the initial namespace."}
+      - {name: name, type: string}
+      - {name: stalls, type: u32}
+      - {name: total-ns, type: u64}
+      - {name: longest-ns, type: u64}
+  -
+    name: repeat
+    doc: A block that was scanned more than once.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: pfn, type: u64}
+      - {name: rescans, type: u32}
+      - {name: revisits, type: u32}
+  -
+    name: plan
+    doc: How to clear pages of PMD size, or gigantic ones.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: gigantic, type: flag}
+      - {name: method, type: u32, enum: clear-method}
+      - {name: extent, type: u32, doc: Bytes between scheduling points.}
+      - {name: clear-ns, type: u64, doc: For the whole buffer.}
+      - {name: use-ns, type: u64, doc: To write all of each page after its clear.}
+  -
+    name: blocks
+    doc: Consecutive pageblocks of one zone.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: node, type: u32}
+      - {name: zone, type: string}
+      - {name: order, type: u32}
+      - {name: high-watermark, type: u64}
+      - {name: pfn, type: u64, doc: Of the first.}
+      - name: records
+        type: binary
+        doc: Three u32 for each block; its block-kind, free pages and movable pages.
+  -
     name: pagetune
     doc: Requests, and the replies that have no set of their own.
     attributes:
@@ -129,6 +248,32 @@ attribute-sets:
       - {name: isolated-cpus, type: string, doc: Named by the administrator.}
       - {name: partition-cpus, type: string, doc: In isolated cpuset partitions.}
       - {name: pageset, type: nest, nested-attributes: pageset}
+      - {name: name, type: string}
+      - {name: keep, type: flag}
+      - {name: lock, type: nest, nested-attributes: lock}
+      - {name: compaction, type: nest, nested-attributes: compaction}
+      - {name: sufferer, type: nest, nested-attributes: sufferer}
+      - {name: repeat, type: nest, nested-attributes: repeat}
+      - {name: cpus, type: string}
+      - {name: order, type: u32}
+      - {name: outstanding, type: u32}
+      - {name: rounds, type: u32}
+      - {name: pages, type: u64}
+      - {name: nanoseconds, type: u64}
+      - {name: trips, type: u64, doc: To the zone lock.}
+      - {name: mode, type: u32, enum: clear-mode}
+      - {name: plan, type: nest, nested-attributes: plan, multi-attr: true}
+      - {name: calibrated, type: flag}
+      - {name: clears-twice, type: flag, doc: The stock kernel clears each THP twice.}
+      - {name: has-clzero, type: flag}
+      - {name: cleared, type: u64}
+      - {name: skipped-clears, type: u64}
+      - {name: left-to-kernel, type: u64}
+      - {name: buffer-size, type: u32}
+      - {name: blocks, type: nest, nested-attributes: blocks}
+      - {name: pfn, type: u64}
+      - {name: upcoming, type: u64, multi-attr: true}
+      - {name: outcome, type: u32, enum: outcome}
   -
     name: event
     attributes:
@@ -147,7 +292,10 @@ attribute-sets:
       - {name: temporary, type: flag}
       - name: value
         type: u64
-        doc: Pages freed by drain; 0 or 1 for numa-stat; pagesets restored.
+        doc: |
+          Pages freed by drain; 0 or 1 for numa-stat and hook; pagesets restored;
+          blocks that compact had won.
+      - {name: name, type: string, doc: "The hook, or the mode of hugeclear."}
 
 operations:
   list:
@@ -164,7 +312,7 @@ operations:
       attribute-set: state
       do:
         reply:
-          attributes: [isolated-cpus, bypass-cpus, partition-cpus, temporary]
+          attributes: [isolated-cpus, bypass-cpus, partition-cpus, temporary, hook]
     -
       name: zone-get
       doc: Unprivileged. Every populated zone.
@@ -254,7 +402,88 @@ operations:
       mcgrp: monitor
       event:
         attributes: [type, source, nodes, zones, cpus, local, batch, high,
-                     auto-batch, auto-high, duration-ms, temporary, value]
+                     auto-batch, auto-high, duration-ms, temporary, value, name]
+    -
+      name: hook-set
+      doc: Keeps a hook attached or, without keep, stops keeping it. Noisy.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, name, keep]
+    -
+      name: stat-start
+      doc: |
+        Counts from zero until this socket closes or sends release. Noisy unless
+        the stat hook is attached.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run]
+    -
+      name: stat-get
+      doc: This socket's counts so far, one nest in each message.
+      attribute-set: pagetune
+      dump:
+        reply:
+          attributes: [lock, compaction, sufferer, repeat]
+    -
+      name: bench
+      doc: |
+        On all of cpus at once, for so many rounds, allocates outstanding blocks
+        of an order and frees them. The reply sums over the CPUs.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, cpus, order, outstanding, rounds]
+        reply:
+          attributes: [pages, nanoseconds, trips]
+    -
+      name: hugeclear-get
+      doc: Unprivileged. The mode, auto's plans, and counts of huge pages.
+      attribute-set: pagetune
+      do:
+        reply:
+          attributes: [mode, plan, calibrated, clears-twice, has-clzero, cleared,
+                       skipped-clears, left-to-kernel]
+    -
+      name: hugeclear-set
+      doc: |
+        Sets the mode, auto's two plans (the gigantic one last), or both. With
+        replace and no plan, the default plans return.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, replace, mode, plan]
+    -
+      name: hugeclear-time
+      doc: Times each plan on the calling CPU. Noisy.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, plan, buffer-size]
+        reply:
+          attributes: [plan]
+    -
+      name: block-get
+      doc: What each pageblock of the target's zones holds.
+      attribute-set: pagetune
+      dump:
+        request:
+          attributes: [target]
+        reply:
+          attributes: [blocks]
+    -
+      name: evacuate
+      doc: |
+        Empties the block at pfn. Pages are kept from moving into blocks named as
+        upcoming, in this request or an earlier one. What is won is held until this
+        socket closes or sends release, or memory starts to go offline. Noisy.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, pfn, upcoming]
+        reply:
+          attributes: [outcome]
 
 mcast-groups:
   list:

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/gfp.h>
+
+#include "compat/blocks.h"
+#include "probes.h"
+
+#define MIGRATETYPE_BITS 7
+
+const char *pt_blocks_read_init(void)
+{
+	if (!IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP))
+		return "the kernel's page array is not contiguous (CONFIG_SPARSEMEM_VMEMMAP)";
+	return NULL;
+}
+
+const char *pt_blocks_take_init(void)
+{
+	if (!IS_ENABLED(CONFIG_CONTIG_ALLOC))
+		return "the kernel cannot allocate a chosen range (CONFIG_CONTIG_ALLOC)";
+	/* There a block that we hold would make its neighbour fail. */
+	if (!__is_defined(PT_HAVE_SINGLE_BLOCK_ISOLATION))
+		return "this kernel isolates pageblocks only in pairs";
+	return NULL;
+}
+
+/* The kernel's getter is not exported, but its bitmap is reachable. */
+bool pt_block_is_movable_type(unsigned long pfn)
+{
+#ifdef CONFIG_SPARSEMEM
+	unsigned long *bitmap = section_to_usemap(__pfn_to_section(pfn));
+	unsigned long bit = (pfn % PAGES_PER_SECTION >> pageblock_order) * NR_PAGEBLOCK_BITS;
+
+	return (READ_ONCE(bitmap[BIT_WORD(bit)]) >> bit % BITS_PER_LONG & MIGRATETYPE_BITS) ==
+	       MIGRATE_MOVABLE;
+#else
+	return false;
+#endif
+}
+
+/* Newer kernels wrap the word in a struct, and assert things of a page that we cannot know. */
+unsigned long pt_page_flags(struct page *page)
+{
+	BUILD_BUG_ON(sizeof(page->flags) != sizeof(unsigned long));
+	return READ_ONCE(*(unsigned long *)&page->flags);
+}
+
+int pt_block_take(unsigned long pfn)
+{
+#if !defined(CONFIG_CONTIG_ALLOC)
+	return -EOPNOTSUPP;
+#elif defined(PT_HAVE_ACR_FLAGS)
+	return alloc_contig_range(pfn, pfn + pageblock_nr_pages, ACR_FLAGS_NONE,
+				  GFP_KERNEL | __GFP_NOWARN);
+#else
+	/* The kernel writes this type back, on failure too. */
+	return alloc_contig_range(pfn, pfn + pageblock_nr_pages, MIGRATE_MOVABLE,
+				  GFP_KERNEL | __GFP_NOWARN);
+#endif
+}

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/delay.h>
+#include <linux/ftrace.h>
+#include <linux/hugetlb.h>
+#include <linux/vmalloc.h>
+
+#include "compat/clearing.h"
+#include "compat/symbols.h"
+
+/* With init_on_free the zeroing is long past, so we do not rely on it. */
+static bool allocator_zeroes(void)
+{
+	return want_init_on_alloc(0) && !want_init_on_free();
+}
+
+bool pt_kernel_clears_twice(void)
+{
+	return IS_ENABLED(CONFIG_TRANSPARENT_HUGEPAGE) && !__is_defined(PT_HAVE_SINGLE_CLEAR) &&
+	       allocator_zeroes();
+}
+
+void *pt_alloc_buffer(size_t size)
+{
+	gfp_t gfp = GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY;
+
+#ifdef PT_HAVE_VMALLOC_HUGE
+	return vmalloc_huge(size, gfp);
+#else
+	return __vmalloc(size, gfp);
+#endif
+}
+
+#ifdef PT_CAN_REDIRECT
+
+/*
+ * The anonymous faults, whose pages come straight from the allocator, with the
+ * helpers that a compiler may leave out of line. Any other caller gets a clear.
+ */
+static struct fault_path {
+	const char *name;
+	unsigned long start;
+	unsigned long size;
+} fault_paths[] = {
+	{ "do_huge_pmd_anonymous_page" },
+	{ "__do_huge_pmd_anonymous_page" },
+	{ "vma_alloc_anon_folio_pmd" },
+	{ "do_anonymous_page" },
+	{ "alloc_anon_folio" },
+};
+
+/* Raised on the CPU of the redirect and lowered on any, so only the sum has meaning. */
+static DEFINE_PER_CPU(long, tasks_inside);
+
+static bool from_anonymous_fault(unsigned long caller)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(fault_paths); i++)
+		if (caller - fault_paths[i].start < fault_paths[i].size)
+			return true;
+	return false;
+}
+
+/* The hint may be unaligned, zero or a file offset: only its low bits mean anything. */
+static void clear_and_leave(void *base, size_t size, unsigned long hint)
+{
+	pt_hugeclear_page(base, size, hint & (size - 1));
+	this_cpu_dec(tasks_inside);
+}
+
+#ifdef PT_HAVE_FOLIO_ZERO_USER
+#define TARGET "folio_zero_user"
+
+static void replacement(struct folio *folio, unsigned long hint)
+{
+	clear_and_leave(folio_address(folio), folio_size(folio), hint);
+}
+
+static size_t size_to_clear(struct pt_regs *regs, bool *hugetlb)
+{
+	struct folio *folio = (struct folio *)regs->di;
+
+	*hugetlb = folio_test_hugetlb(folio);
+	return folio_size(folio);
+}
+#else
+#define TARGET "clear_huge_page"
+
+static void replacement(struct page *page, unsigned long hint, unsigned int pages)
+{
+	clear_and_leave(page_address(page), (size_t)pages * PAGE_SIZE, hint);
+}
+
+static size_t size_to_clear(struct pt_regs *regs, bool *hugetlb)
+{
+	*hugetlb = PageHuge((struct page *)regs->di);
+	return (size_t)(unsigned int)regs->dx * PAGE_SIZE;
+}
+#endif
+
+/* It takes no scheduling point, so the last wait in pt_redirect_detach() covers it. */
+static void skip(void)
+{
+}
+
+static void redirect(unsigned long caller, struct pt_regs *regs)
+{
+	bool hugetlb;
+	size_t size = size_to_clear(regs, &hugetlb);
+	/* Pool pages are reused without passing the allocator. */
+	bool zeroed = allocator_zeroes() && !hugetlb && from_anonymous_fault(caller);
+	enum pt_clear_verdict verdict = pt_hugeclear_decide(size, zeroed);
+
+	if (verdict == PT_SKIP) {
+		regs->ip = (unsigned long)skip;
+	} else if (verdict == PT_CLEAR) {
+		this_cpu_inc(tasks_inside);
+		regs->ip = (unsigned long)replacement;
+	}
+}
+
+#ifdef PT_HAVE_FTRACE_REGS
+static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+		     struct ftrace_regs *regs)
+{
+	redirect(caller, ftrace_get_regs(regs));
+}
+#else
+static void on_entry(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+		     struct pt_regs *regs)
+{
+	redirect(caller, regs);
+}
+#endif
+
+static struct ftrace_ops ops = {
+	.func = on_entry,
+	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
+};
+
+const char *pt_redirect_init(void)
+{
+	int i;
+
+	if (IS_ENABLED(CONFIG_KMSAN))
+		return "KMSAN would not see our stores";
+	for (i = 0; i < ARRAY_SIZE(fault_paths); i++) {
+		fault_paths[i].start = (unsigned long)pt_symbol(fault_paths[i].name);
+		fault_paths[i].size = pt_symbol_size(fault_paths[i].start);
+	}
+	return NULL;
+}
+
+/* An empty filter holds no memory and, unlike a freed one, can be set again. */
+static void drop_filter(void)
+{
+	ftrace_set_filter(&ops, NULL, 0, 1);
+}
+
+int pt_redirect_attach(void)
+{
+	char name[] = TARGET;
+	int err = ftrace_set_filter(&ops, name, strlen(name), 1) ?: register_ftrace_function(&ops);
+
+	if (err)
+		drop_filter();
+	return err;
+}
+
+static long count_tasks_inside(void)
+{
+	long tasks = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		tasks += READ_ONCE(per_cpu(tasks_inside, cpu));
+	return tasks;
+}
+
+void pt_redirect_detach(void)
+{
+	/* This waits for callbacks, after which the count can only fall. */
+	unregister_ftrace_function(&ops);
+	drop_filter();
+	while (count_tasks_inside())
+		msleep(20);
+	/* For the instructions after the count fell. */
+	synchronize_rcu_tasks();
+}
+
+bool pt_cpu_has_clzero(void)
+{
+	return boot_cpu_has(X86_FEATURE_CLZERO) && boot_cpu_data.x86_clflush_size == 64;
+}
+
+bool pt_cpu_has_fast_stosb(void)
+{
+	return boot_cpu_has(X86_FEATURE_ERMS);
+}
+
+#else
+
+const char *pt_redirect_init(void)
+{
+	if (!IS_ENABLED(CONFIG_X86_64))
+		return "the clearing routines are for x86-64";
+	if (!IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_REGS))
+		return "the kernel has no ftrace (CONFIG_DYNAMIC_FTRACE_WITH_REGS)";
+	return "the kernel has no clearing function that we know";
+}
+
+int pt_redirect_attach(void)
+{
+	return -EOPNOTSUPP;
+}
+
+void pt_redirect_detach(void)
+{
+}
+
+bool pt_cpu_has_clzero(void)
+{
+	return false;
+}
+
+bool pt_cpu_has_fast_stosb(void)
+{
+	return false;
+}
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Taking over the kernel's function that clears huge pages. */
+#ifndef PT_COMPAT_CLEARING_H
+#define PT_COMPAT_CLEARING_H
+
+#include <linux/mm.h>
+
+#include "probes.h"
+
+#if defined(CONFIG_X86_64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) && \
+	(defined(PT_HAVE_FOLIO_ZERO_USER) || defined(PT_HAVE_CLEAR_HUGE_PAGE))
+#define PT_CAN_REDIRECT 1
+#endif
+
+/* Whether the stock function clears in three extents, not page by page. */
+#define PT_STOCK_CLEARS_EXTENTS __is_defined(PT_HAVE_CLEAR_PAGES)
+
+enum pt_clear_verdict {
+	PT_LEAVE_TO_KERNEL,
+	PT_SKIP,
+	PT_CLEAR,
+};
+
+/*
+ * The feature defines these two. The first must not sleep; @zeroed says that the
+ * allocator has just zeroed the page. The second must clear every byte.
+ */
+enum pt_clear_verdict pt_hugeclear_decide(size_t size, bool zeroed);
+void pt_hugeclear_page(char *base, size_t size, size_t fault);
+
+/* Returns NULL, or why the function cannot be taken over. */
+const char *pt_redirect_init(void);
+
+/* Gives -EBUSY when another patch owns the function. */
+int pt_redirect_attach(void);
+
+/* Returns once no task is left in our code. */
+void pt_redirect_detach(void);
+
+/* Whether the kernel clears a THP that its allocator has already zeroed. */
+bool pt_kernel_clears_twice(void);
+
+bool pt_cpu_has_clzero(void);
+bool pt_cpu_has_fast_stosb(void);
+
+/* For vfree(). Mapped with huge pages where the kernel can. */
+void *pt_alloc_buffer(size_t size);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's tracepoints, found by name because they are not exported. */
+#ifndef PT_COMPAT_TRACING_H
+#define PT_COMPAT_TRACING_H
+
+#include <linux/tracepoint.h>
+
+/**
+ * struct pt_probe - one of our functions on one tracepoint
+ * @name: the tracepoint's; NULL ends a list
+ * @function: takes a void pointer, then the tracepoint's leading arguments.
+ *	It may run in any context, with or without preemption.
+ * @tracepoint: private
+ */
+struct pt_probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;
+};
+
+/* Each returns NULL, or why its probes could never fire. */
+const char *pt_contention_probes_init(struct pt_probe *probes);
+const char *pt_compaction_probes_init(struct pt_probe *probes);
+
+/* All or none. pt_probes_detach() waits for calls in progress. */
+int pt_probes_attach(const struct pt_probe *probes);
+void pt_probes_detach(const struct pt_probe *probes);
+
+#endif

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/ktime.h>
+
+#include "compat/pageset.h"
+#include "compat/tracing.h"
+#include "core/feature.h"
+#include "core/hotplug.h"
+#include "pcp/lock_stat.h"
+#include "stat/tasks.h"
+
+/* Waits are kept by task, because on a real-time kernel they sleep and change CPU. */
+static struct lock_tables {
+	struct pt_task_keys waiters;
+	u64 since[PT_TASK_SLOTS];
+	/* Each is written under its zone's lock. */
+	struct pt_lock_stat zones[];
+} *tables;
+
+/* Runs for every contended lock on the machine, so it only compares addresses. */
+static struct zone *zone_with_lock(void *lock)
+{
+	unsigned long address = (unsigned long)lock - offsetof(struct zone, lock);
+	int nid;
+
+	for_each_online_node(nid) {
+		unsigned long offset = address - (unsigned long)NODE_DATA(nid)->node_zones;
+
+		if (offset < MAX_NR_ZONES * sizeof(struct zone) && !(offset % sizeof(struct zone)))
+			return (struct zone *)address;
+	}
+	return NULL;
+}
+
+static void wait_begins(void *unused, void *lock)
+{
+	int slot;
+
+	if (!READ_ONCE(pt_stat_counting) || !zone_with_lock(lock))
+		return;
+	if (pt_stat_enter()) {
+		slot = pt_task_claim(&tables->waiters, (unsigned long)current);
+		if (slot >= 0)
+			tables->since[slot] = ktime_get_mono_fast_ns();
+	}
+	pt_stat_leave();
+}
+
+static void count_wait(struct zone *zone)
+{
+	struct pt_lock_stat *stat = &tables->zones[pt_zone_index(zone)];
+	int slot = pt_task_find(&tables->waiters, (unsigned long)current);
+	struct pt_waits *waits;
+	u64 waited;
+
+	if (slot < 0)
+		return;
+	waited = max_t(s64, ktime_get_mono_fast_ns() - tables->since[slot], 0);
+	/* The next owner of the slot must not overwrite the time before we have read it. */
+	smp_store_release(&tables->waiters.keys[slot], 0);
+
+	/* Refills and flushes hold this CPU's pageset lock; nothing else that gets here does. */
+	waits = pt_pagesets_stay() && pt_own_pageset_locked(zone) ? &stat->lists : &stat->direct;
+	waits->count++;
+	waits->nanoseconds += waited;
+	stat->histogram[pt_bucket(waited)]++;
+}
+
+static void wait_ends(void *unused, void *lock)
+{
+	struct zone *zone = READ_ONCE(pt_stat_counting) ? zone_with_lock(lock) : NULL;
+
+	if (!zone)
+		return;
+	if (pt_stat_enter())
+		count_wait(zone);
+	pt_stat_leave();
+}
+
+static int create(struct pt_request *req)
+{
+	/* pt_pagesets_stay() knows nothing of offlining that began before we were loaded. */
+	int err = pt_zones_lock(req);
+
+	if (err)
+		return err;
+	pt_zones_unlock();
+	tables = kvzalloc(struct_size(tables, zones, pt_zone_slots()), GFP_KERNEL);
+	return tables ? 0 : -ENOMEM;
+}
+
+static void destroy(void)
+{
+	kvfree(tables);
+	tables = NULL;
+}
+
+static void clear(void)
+{
+	memset(tables, 0, struct_size(tables, zones, pt_zone_slots()));
+}
+
+static struct pt_probe probes[] = {
+	{ "contention_begin", wait_begins },
+	{ "contention_end", wait_ends },
+	{}
+};
+
+const struct pt_observer pt_lock_observer = {
+	.feature = PT_FEATURE_LOCK_STAT,
+	.probes = probes,
+	.create = create,
+	.destroy = destroy,
+	.clear = clear,
+};
+
+const struct pt_lock_stat *pt_lock_stat_of(int index)
+{
+	return &tables->zones[index];
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Contended acquisitions of zone->lock. */
+#ifndef PT_PCP_LOCK_STAT_H
+#define PT_PCP_LOCK_STAT_H
+
+#include "stat/histogram.h"
+#include "stat/stat.h"
+
+struct pt_waits {
+	u64 count;
+	u64 nanoseconds;
+};
+
+/* @lists waited in order to refill or flush a per-CPU list; @direct went round them. */
+struct pt_lock_stat {
+	struct pt_waits lists;
+	struct pt_waits direct;
+	u64 histogram[PAGETUNE_HISTOGRAM_BUCKETS];
+};
+
+extern const struct pt_observer pt_lock_observer;
+
+/* By pt_zone_index(). Needs pt_stat_lock(). */
+const struct pt_lock_stat *pt_lock_stat_of(int index);
+
+#endif

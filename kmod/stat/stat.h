@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A measurement: one socket's use of the stat hook. */
+#ifndef PT_STAT_STAT_H
+#define PT_STAT_STAT_H
+
+#include <linux/rcupdate.h>
+
+#include "core/hook.h"
+
+/**
+ * struct pt_observer - one family of counters
+ * @feature: without it the observer is left out
+ * @probes: see pt_probes_attach()
+ * @create: allocates, before the probes are attached
+ * @destroy: frees, after they are detached
+ * @clear: zeroes the counters, while no probe is counting
+ */
+struct pt_observer {
+	int feature;
+	struct pt_probe *probes;
+	int (*create)(struct pt_request *req);
+	void (*destroy)(void);
+	void (*clear)(void);
+};
+
+extern struct pt_hook pt_stat_hook;
+extern bool pt_stat_counting;
+
+/* A probe counts only between these two, and only if the first says so. */
+static inline bool pt_stat_enter(void)
+{
+	rcu_read_lock_sched();
+	/* Pairs with the release that starts a measurement. */
+	return smp_load_acquire(&pt_stat_counting);
+}
+
+static inline void pt_stat_leave(void)
+{
+	rcu_read_unlock_sched();
+}
+
+int pt_stat_init(void);
+void pt_stat_exit(void);
+
+/* Starts counting from zero. */
+int pt_stat_start(struct pt_request *req);
+void pt_stat_release(u64 owner);
+
+/* Between these two the owner may read the observers. They keep counting. */
+int pt_stat_lock(struct pt_request *req);
+void pt_stat_unlock(void);
+
+#endif
