@@ -3,6 +3,7 @@
 PREFIX ?= /usr/local
 KDIR ?= /lib/modules/$(shell uname -r)/build
 BUILD := build
+MODULE_SOURCE ?= kmod
 MODULE_BUILD ?= $(BUILD)/kmod/host
 VERSION := $(shell cat VERSION)
 JOBS := $(shell nproc)
@@ -24,7 +25,7 @@ include tools/build.mk
 module:
 	@test -f "$(KDIR)/Makefile" || { echo "$(KDIR) has no kernel headers" >&2; exit 1; }
 	@mkdir -p $(MODULE_BUILD)
-	@cp -pR kmod/. $(MODULE_BUILD)
+	@cp -pR $(MODULE_SOURCE)/. $(MODULE_BUILD)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) modules
 
 install: all

@@ -124,7 +124,7 @@ static bool open_to_all(int command)
 {
 	return command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_STATE_GET ||
 	       command == PAGETUNE_CMD_ZONE_GET || command == PAGETUNE_CMD_PAGESET_GET ||
-	       command == PAGETUNE_CMD_NUMA_STAT_GET;
+	       command == PAGETUNE_CMD_NUMA_STAT_GET || command == PAGETUNE_CMD_HUGECLEAR_GET;
 }
 
 /* Returns how many operations treated the caller wrongly. */
@@ -139,10 +139,8 @@ static int try_everything(long in_user_namespace)
 		die("cannot drop privilege");
 	client = connect_client();
 	for (int command = 1; command <= PAGETUNE_CMD_MAX; command++) {
-		int err = call(client, request(command));
+		int err = (is_dump(command) ? dump : call)(client, request(command));
 
-		if (err == -EOPNOTSUPP && !client->error[0])
-			err = dump(client, request(command));
 		if (open_to_all(command))
 			wrong += err && err != -EOPNOTSUPP;
 		else if (command != PAGETUNE_CMD_EVENT)

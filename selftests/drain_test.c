@@ -4,6 +4,7 @@
 #include <sys/time.h>
 
 #include "lib/fixture.h"
+#include "lib/tracing.h"
 
 static int let_home_hold(uint32_t batch, uint32_t high)
 {
@@ -48,19 +49,13 @@ CASE(drain_keeps_to_its_selection)
 /* Each call of free_pcppages_bulk() is one hold of the zone lock. */
 CASE(drain_frees_about_a_batch_per_hold)
 {
-	const char *profile;
-
 	SKIP_UNLESS(exists(TRACING "kprobe_events"), "needs kprobe events");
 	ASSERT_DONE(let_home_hold(10, 3000));
-	ASSERT_EQ(0, write_text(TRACING "kprobe_events", "p:pagetune/hold free_pcppages_bulk"));
-	undo_with(TRACING "kprobe_events", "-:pagetune/hold");
 	fill_lists(home.cpu, 10 * MIB);
-	change_file(TRACING "events/pagetune/hold/enable", "1");
+	count_calls_of("free_pcppages_bulk");
 	ASSERT_DONE(call(nl, draining(home.cpu)));
-	profile = strstr(read_text(TRACING "kprobe_profile"), " hold ");
-	ASSERT_NE(NULL, profile);
 	EXPECT_LT(2000, get_number(nl->replies[0], PAGETUNE_A_FREED_PAGES));
-	EXPECT_LE(get_number(nl->replies[0], PAGETUNE_A_FREED_PAGES), atol(profile + 6) * 2 * 10);
+	EXPECT_LE(get_number(nl->replies[0], PAGETUNE_A_FREED_PAGES), calls_counted() * 2 * 10);
 }
 
 CASE(drain_ends_while_the_target_keeps_freeing)
@@ -77,17 +72,13 @@ CASE(drain_ends_while_the_target_keeps_freeing)
 	stop(load);
 }
 
-static void ignore(int number)
-{
-}
-
 CASE(a_signal_stops_drain)
 {
 	struct itimerval often = { { .tv_usec = 2000 }, { .tv_usec = 2000 } }, never = {};
 	long pages = home.managed / 8 < 16000 ? home.managed / 8 : 16000;
 	int err = 0;
 
-	signal(SIGALRM, ignore);
+	signal(SIGALRM, ignore_signal);
 	ASSERT_DONE(let_home_hold(1, pages));
 	/* A fast machine can finish between two signals. */
 	for (int attempt = 0; attempt < 100 && !err; attempt++) {

@@ -64,15 +64,16 @@ static bool is_refusal(int err)
 static int send_something(const char **what)
 {
 	struct message *message;
-	bool is_dump;
+	bool dumps;
 
 	if (!below(4))
 		return random_sysfs_write(what);
-	message = random_request(&is_dump);
+	message = random_request();
+	dumps = is_dump(message->genl.cmd);
 	if (below(2))
 		mangle(message);
 	*what = format("command %d", message->genl.cmd);
-	return is_dump ? dump(nl, message) : call(nl, message);
+	return dumps ? dump(nl, message) : call(nl, message);
 }
 
 TEST_F_TIMEOUT(pagetune, random_input_is_accepted_within_the_rules_or_refused, 7200)

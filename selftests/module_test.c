@@ -6,13 +6,17 @@ CASE(the_features_are_those_expected)
 {
 	const char *expected = getenv("PAGETUNE_FEATURES");
 
-	if (expected)
-		EXPECT_STREQ(expected, read_text(SYSFS "features"));
 	ASSERT_DONE(dump(nl, request(PAGETUNE_CMD_FEATURE_GET)));
 	ASSERT_LT(0, nl->nr_replies);
 	for (int i = 0; i < nl->nr_replies; i++) {
 		struct attrs feature = nl->replies[i];
-		bool on = has_feature(get_text(feature, PAGETUNE_A_FEATURE_NAME));
+		const char *name = get_text(feature, PAGETUNE_A_FEATURE_NAME);
+		bool on = has_feature(name);
+
+		/* That one also depends on the hypervisor; stat_test needs it. */
+		if (expected && strcmp(name, "lock-stat"))
+			EXPECT_EQ(!!strstr(format(" %s ", expected), format(" %s ", name)), on)
+				TH_LOG("%s", name);
 
 		EXPECT_EQ(on, !!find(feature, PAGETUNE_A_FEATURE_AVAILABLE).data);
 		EXPECT_EQ(on, !*get_text(feature, PAGETUNE_A_FEATURE_REASON));
@@ -39,7 +43,7 @@ CASE(every_step_of_loading_unwinds)
 		ASSERT_FALSE(exists(SYSFS));
 		ASSERT_GT(50, step);
 	}
-	EXPECT_LT(8, step);
+	EXPECT_LT(11, step);
 	nl = connect_client();
 	EXPECT_EQ(0, call(nl, request(PAGETUNE_CMD_STATE_GET)));
 }

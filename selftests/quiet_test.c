@@ -216,6 +216,35 @@ CASE(the_command_is_quiet)
 	stop(spinner);
 }
 
+static int measure(void)
+{
+	return call(nl, request(PAGETUNE_CMD_STAT_START)) ?:
+	       dump(nl, request(PAGETUNE_CMD_STAT_GET)) ?: call(nl, request(PAGETUNE_CMD_RELEASE));
+}
+
+static int switch_clearing(void)
+{
+	return call(nl, clearing(PAGETUNE_CLEAR_MODE_AUTO)) ?:
+	       call(nl, clearing(PAGETUNE_CLEAR_MODE_OFF));
+}
+
+CASE(kept_hooks_make_their_use_quiet)
+{
+	SKIP_UNLESS(read_number(SYSFS "isolated_cpus"), "needs an isolated CPU");
+	EXPECT_EQ(-ECANCELED, measure());
+	EXPECT_EQ(-ECANCELED, call(nl, keeping("stat")));
+	ASSERT_DONE(call(nl, forced(keeping("stat"))));
+	if (has_feature("hugeclear")) {
+		EXPECT_EQ(-ECANCELED, switch_clearing());
+		ASSERT_DONE(call(nl, forced(keeping("hugeclear"))));
+	}
+	START_SPINNER(SCHED_FIFO);
+	EXPECT_QUIET(NULL, measure);
+	if (has_feature("hugeclear"))
+		EXPECT_QUIET(NULL, switch_clearing);
+	stop(spinner);
+}
+
 CASE(noisy_operations_need_force)
 {
 	bool remote = has_feature("remote-drain");

@@ -31,10 +31,9 @@ static int send_requests(long seed)
 
 		for (int left = 8; client && left > 0; left--) {
 			const char *path;
-			bool is_dump;
-			struct message *message = random_request(&is_dump);
+			struct message *message = random_request();
 			int err = !below(4) ? random_sysfs_write(&path) :
-				  is_dump ? dump(client, message) : call(client, message);
+				  (is_dump(message->genl.cmd) ? dump : call)(client, message);
 
 			__atomic_add_fetch(&progress->requests, !err, __ATOMIC_RELAXED);
 		}

@@ -15,21 +15,21 @@ ABOUT_THE_TOOLCHAIN = re.compile(
 
 
 @functools.cache
-def module(kernel: Kernel, *extra: str, folder_name: str = "") -> Path:
+def module(kernel: Kernel, *extra: str, sources: str = "kmod") -> Path:
     """Builds with W=1, and takes any warning for an error."""
     files = kernels.fetch(kernel)
-    folder = BUILD / "kmod" / (folder_name or kernel.name)
+    folder = BUILD / sources / kernel.name
     flags = " ".join([*files.make_variables, "W=1", *extra])
     with locked(folder):
         output = run("make", "-C", ROOT, f"-j{JOBS}", "module",
                      f"KDIR={files.kdir}", f"MODULE_BUILD={folder}",
-                     f"KBUILD_FLAGS={flags}")
+                     f"MODULE_SOURCE={sources}", f"KBUILD_FLAGS={flags}")
         output = ABOUT_THE_TOOLCHAIN.sub("", output)
         if re.search(r"warning:|error:", output, re.IGNORECASE):
             for stale in folder.rglob("*.o"):
                 stale.unlink()
             raise Failure(f"warnings on kernel {kernel.name}:\n{output}")
-    return folder / "pagetune.ko"
+    return next(folder.glob("*.ko"))
 
 
 @functools.cache

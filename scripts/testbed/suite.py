@@ -89,6 +89,8 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
     files["/selftests/pagetune/settings"] = b"timeout=0\n"
     if "ynl_test.sh" in programs:
         files |= initramfs.ynl_client()
+    if "hugeclear_test" in programs:
+        files["/rival.ko"] = build.module(kernel, sources="selftests/rival")
     if "stress.sh" in programs:
         files |= initramfs.packaged_program(
             kernels.fetch_programs("amd64", "stress-ng", with_libraries=True),
@@ -102,7 +104,8 @@ def run_guest(kernel: Kernel, machine: Machine,
     features = [name for name in matrix.FEATURES
                 if name not in kernel.features_off]
     exported = {"PAGETUNE_FEATURES": " ".join(features), "YNL": "/opt/ynl",
-                "PAGETUNE_DISPOSABLE": "1", **variables}
+                "PAGETUNE_DISPOSABLE": "1", "PAGETUNE_RIVAL": "/rival.ko",
+                **variables}
     script = "\n".join([
         *(f"export {name}={shlex.quote(value)}"
           for name, value in exported.items()),

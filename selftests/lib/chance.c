@@ -92,13 +92,65 @@ static void put_settings(struct message *message)
 	maybe_flag(message, PAGETUNE_A_FORCE, 2);
 }
 
-struct message *random_request(bool *is_dump)
+static void put_plans(struct message *message)
+{
+	for (int plans = below(8) ? 2 : below(20), i = 0; i < plans; i++) {
+		struct nlattr *nest = begin_nest(message, PAGETUNE_A_PLAN);
+
+		if (i % 2)
+			put_flag(message, PAGETUNE_A_PLAN_GIGANTIC);
+		put_u32(message, PAGETUNE_A_PLAN_METHOD, below(6));
+		put_u32(message, PAGETUNE_A_PLAN_EXTENT, random_number() << (below(4) ? 12 : 0));
+		end_nest(message, nest);
+	}
+}
+
+static uint64_t random_pfn(void)
+{
+	return below(8) ? below(1200) * 512 : (uint64_t)random_number() << below(50);
+}
+
+/* The slow operations are mostly dry runs, or the fuzzer would do little else. */
+static void put_slow_operation(struct message *message)
+{
+	static const char * const hooks[] = { "stat", "hugeclear", "", "stats" };
+
+	switch (message->genl.cmd) {
+	case PAGETUNE_CMD_HOOK_SET:
+		put_text(message, PAGETUNE_A_NAME, PICK(hooks));
+		maybe_flag(message, PAGETUNE_A_KEEP, 2);
+		break;
+	case PAGETUNE_CMD_BENCH:
+		put_text(message, PAGETUNE_A_CPUS, random_list());
+		put_u32(message, PAGETUNE_A_ORDER, below(8) ? below(3) : random_number());
+		put_u32(message, PAGETUNE_A_OUTSTANDING, below(4) ? below(9) : ~below(1 << 30));
+		put_u32(message, PAGETUNE_A_ROUNDS, below(4) ? below(3) : ~below(1 << 30));
+		break;
+	case PAGETUNE_CMD_HUGECLEAR_SET:
+		put_u32(message, PAGETUNE_A_MODE, below(6));
+		if (below(2))
+			put_plans(message);
+		break;
+	case PAGETUNE_CMD_HUGECLEAR_TIME:
+		put_u32(message, PAGETUNE_A_BUFFER_SIZE, below(2) ? 2 * MIB : random_number() | 1);
+		put_plans(message);
+		break;
+	case PAGETUNE_CMD_EVACUATE:
+		put_u64(message, PAGETUNE_A_PFN, random_pfn());
+		for (int left = below(3); left > 0; left--)
+			put_u64(message, PAGETUNE_A_UPCOMING, random_pfn());
+		break;
+	}
+	maybe_flag(message, PAGETUNE_A_FORCE, 2);
+	if (below(8))
+		put_flag(message, PAGETUNE_A_DRY_RUN);
+}
+
+struct message *random_request(void)
 {
 	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
 	struct message *message = request(command);
 
-	*is_dump = command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_ZONE_GET ||
-		   command == PAGETUNE_CMD_PAGESET_GET || command == PAGETUNE_CMD_SETTINGS_PREVIEW;
 	switch (command) {
 	case PAGETUNE_CMD_SETTINGS_SET:
 	case PAGETUNE_CMD_SETTINGS_PREVIEW:
@@ -107,6 +159,17 @@ struct message *random_request(bool *is_dump)
 	case PAGETUNE_CMD_DRAIN:
 		put_target(message, random_rule());
 		maybe_flag(message, PAGETUNE_A_FORCE, 2);
+		break;
+	case PAGETUNE_CMD_BLOCK_GET:
+		put_target(message, (struct rule){ .nodes = random_list(), .zones = random_zones() });
+		break;
+	case PAGETUNE_CMD_HOOK_SET:
+	case PAGETUNE_CMD_STAT_START:
+	case PAGETUNE_CMD_BENCH:
+	case PAGETUNE_CMD_HUGECLEAR_SET:
+	case PAGETUNE_CMD_HUGECLEAR_TIME:
+	case PAGETUNE_CMD_EVACUATE:
+		put_slow_operation(message);
 		break;
 	case PAGETUNE_CMD_NUMA_STAT_SET:
 		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? random_number() : 0);
@@ -161,7 +224,8 @@ int random_sysfs_write(const char **path)
 
 	if (!files.gl_pathc) {
 		glob(SYSFS "node*/*/[bh]*", 0, NULL, &files);
-		glob(SYSFS "{recalc,drain,*_cpus,numa_stat}", GLOB_APPEND | GLOB_BRACE, NULL, &files);
+		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear}", GLOB_APPEND | GLOB_BRACE,
+		     NULL, &files);
 	}
 	if (!files.gl_pathc)
 		return -ENOENT;

@@ -11,8 +11,8 @@ long option(const char *name, long otherwise);
 void seed_chance(uint64_t seed);
 uint32_t below(uint32_t limit);
 
-/* A well-formed request with borderline values. Says whether it is a dump. */
-struct message *random_request(bool *is_dump);
+/* A well-formed request with borderline values. */
+struct message *random_request(void);
 
 /* Damages the attributes, or their framing. */
 void mangle(struct message *message);

@@ -87,9 +87,8 @@ struct attrs find(struct attrs attrs, int type)
 	return find_nth(attrs, type, 0);
 }
 
-uint64_t get_number(struct attrs attrs, int type)
+static uint64_t to_number(struct attrs found)
 {
-	struct attrs found = find(attrs, type);
 	uint64_t wide = 0;
 
 	if (found.length == sizeof(uint16_t))
@@ -99,6 +98,20 @@ uint64_t get_number(struct attrs attrs, int type)
 	if (found.length == sizeof(wide))
 		memcpy(&wide, found.data, sizeof(wide));
 	return wide;
+}
+
+uint64_t get_number(struct attrs attrs, int type)
+{
+	return to_number(find(attrs, type));
+}
+
+uint64_t sum_of(struct attrs attrs, int type)
+{
+	uint64_t sum = 0;
+
+	for (int nth = 0; find_nth(attrs, type, nth).data; nth++)
+		sum += to_number(find_nth(attrs, type, nth));
+	return sum;
 }
 
 const char *get_text(struct attrs attrs, int type)

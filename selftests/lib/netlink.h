@@ -66,6 +66,7 @@ struct attrs find(struct attrs attrs, int type);
 
 /* These give 0 and "" for a missing attribute. */
 uint64_t get_number(struct attrs attrs, int type);
+uint64_t sum_of(struct attrs attrs, int type);
 const char *get_text(struct attrs attrs, int type);
 
 #endif

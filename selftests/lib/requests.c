@@ -58,6 +58,24 @@ struct message *numa_switch(int enabled)
 	return put_u32(request(PAGETUNE_CMD_NUMA_STAT_SET), PAGETUNE_A_ENABLED, enabled);
 }
 
+struct message *keeping(const char *hook)
+{
+	return put_text(put_flag(request(PAGETUNE_CMD_HOOK_SET), PAGETUNE_A_KEEP), PAGETUNE_A_NAME,
+			hook);
+}
+
+struct message *clearing(int mode)
+{
+	return put_u32(request(PAGETUNE_CMD_HUGECLEAR_SET), PAGETUNE_A_MODE, mode);
+}
+
+bool is_dump(int command)
+{
+	return command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_ZONE_GET ||
+	       command == PAGETUNE_CMD_PAGESET_GET || command == PAGETUNE_CMD_SETTINGS_PREVIEW ||
+	       command == PAGETUNE_CMD_STAT_GET || command == PAGETUNE_CMD_BLOCK_GET;
+}
+
 struct attrs zone_record(struct client *client, int node, const char *zone)
 {
 	if (dump(client, request(PAGETUNE_CMD_ZONE_GET)))
@@ -87,6 +105,11 @@ struct attrs pageset_record(struct client *client, int node, const char *zone, i
 bool has_settings(struct client *client)
 {
 	bool found = false;
+
+	call(client, request(PAGETUNE_CMD_STATE_GET));
+	for (int hook = 0; hook < 2; hook++)
+		found |= !!find(find_nth(client->replies[0], PAGETUNE_A_STATE_HOOK, hook),
+				PAGETUNE_A_HOOK_ATTACHED).data;
 
 	dump(client, request(PAGETUNE_CMD_PAGESET_GET));
 	for (int i = 0; i < client->nr_replies; i++) {

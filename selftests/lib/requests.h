@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The common requests. Those that return int give 0 or the kernel's negative error. */
+/* The common requests. */
 #ifndef SELFTESTS_LIB_REQUESTS_H
 #define SELFTESTS_LIB_REQUESTS_H
 
@@ -24,12 +24,16 @@ struct message *bypassing(const char *cpus);
 struct message *draining(int cpu);
 struct message *forced(struct message *message);
 struct message *numa_switch(int enabled);
+struct message *keeping(const char *hook);
+struct message *clearing(int mode);
+
+bool is_dump(int command);
 
 /* The module's records for one zone and one pageset. */
 struct attrs zone_record(struct client *client, int node, const char *zone);
 struct attrs pageset_record(struct client *client, int node, const char *zone, int cpu);
 
-/* Whether any pageset has an override or bypass. */
+/* Whether any pageset has an override or bypass, or any hook is attached. */
 bool has_settings(struct client *client);
 
 #endif

@@ -213,6 +213,10 @@ void stop(pid_t child)
 		die("a background job ended by itself");
 }
 
+void ignore_signal(int number)
+{
+}
+
 void *shared_memory(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -70,6 +70,9 @@ pid_t spawn(int (*work)(long argument), long argument);
 int finish(pid_t child);
 void stop(pid_t child);
 
+/* A handler, so that a signal interrupts and does nothing else. */
+void ignore_signal(int number);
+
 /* Zeroed, and shared with children. */
 void *shared_memory(size_t size);
 

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The map of pageblocks, and evacuation. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+
+#include "lib/chance.h"
+#include "lib/fixture.h"
+#include "lib/fragment.h"
+
+#define BLOCK_PAGES	(HUGE_PAGE / getpagesize())
+#define PART		(8 * MIB)
+
+struct block {
+	unsigned long pfn;
+	uint32_t kind;
+	uint32_t free;
+	uint32_t movable;
+};
+
+/* Of node 0. The list ends with kind 0, and lasts until the next call. */
+static const struct block *read_blocks(void)
+{
+	static struct block *blocks;
+	int count = 0;
+
+	if (!eventually(120, !dump(nl, put_target(request(PAGETUNE_CMD_BLOCK_GET),
+						  (struct rule){ .nodes = "0" }))))
+		die("cannot read the blocks: %s", nl->error);
+	for (int i = 0; i < nl->nr_replies; i++) {
+		struct attrs stretch = find(nl->replies[i], PAGETUNE_A_BLOCKS);
+		struct attrs records = find(stretch, PAGETUNE_A_BLOCKS_RECORDS);
+		unsigned long pfn = get_number(stretch, PAGETUNE_A_BLOCKS_PFN);
+
+		for (const uint32_t *record = (const uint32_t *)records.data;
+		     (const char *)record < records.data + records.length; record += 3) {
+			blocks = reallocarray(blocks, count + 2, sizeof(*blocks));
+			blocks[count++] = (struct block){ pfn, record[0], record[1], record[2] };
+			pfn += BLOCK_PAGES;
+		}
+	}
+	blocks[count].kind = 0;
+	return blocks;
+}
+
+#define for_each_block(each) for (const struct block *each = read_blocks(); (each)->kind; (each)++)
+
+static unsigned long block_of(const void *address)
+{
+	return pfn_of(address) / BLOCK_PAGES * BLOCK_PAGES;
+}
+
+static int kind_at(unsigned long pfn)
+{
+	for_each_block(each)
+		if (each->pfn == pfn)
+			return each->kind;
+	return 0;
+}
+
+/* Returns the outcome, or a negative error. */
+static int evacuate(struct client *client, unsigned long pfn)
+{
+	return call(client, put_u64(request(PAGETUNE_CMD_EVACUATE), PAGETUNE_A_PFN, pfn)) ?:
+	       (int)get_number(client->replies[0], PAGETUNE_A_OUTCOME);
+}
+
+static int win_blocks(struct client *client, int wanted)
+{
+	int won = 0;
+
+	for_each_block(each)
+		if (won < wanted && each->kind == PAGETUNE_BLOCK_KIND_MOVABLE && each->movable)
+			won += evacuate(client, each->pfn) == PAGETUNE_OUTCOME_WON;
+	return won;
+}
+
+static char *fragment_some(void)
+{
+	change_file(VM "compaction_proactiveness", "0");
+	seed_chance(1);
+	return fragment(96 * MIB, false);
+}
+
+CASE(the_map_agrees_with_buddyinfo)
+{
+	long free_blocks = 0, movable = 0;
+
+	fragment_some();
+	for_each_block(each) {
+		free_blocks += each->kind == PAGETUNE_BLOCK_KIND_FREE;
+		movable += each->movable;
+		EXPECT_GE(BLOCK_PAGES, each->free + each->movable);
+	}
+	EXPECT_GE(1, labs(free_blocks - free_huge_blocks()));
+	EXPECT_LE(vmstat("nr_anon_pages") * 0.9, movable);
+}
+
+static char *page_in_movable_block(char *memory)
+{
+	for (char *page = memory + 64 * MIB; page < memory + 96 * MIB; page += 64 * 1024)
+		if (pfn_of(page) && kind_at(block_of(page)) == PAGETUNE_BLOCK_KIND_MOVABLE)
+			return page;
+	die("no block is movable");
+}
+
+CASE(blocks_with_obstacles_are_left_alone)
+{
+	char *memory, *page;
+	int pipe_ends[2];
+	unsigned long pfn;
+
+	NEED("compact");
+	memory = fragment_some();
+	page = page_in_movable_block(memory);
+	pfn = pfn_of(page);
+	ASSERT_EQ(0, mlock(page, 1));
+	EXPECT_EQ(PAGETUNE_BLOCK_KIND_MLOCKED, kind_at(block_of(page)));
+	EXPECT_EQ(PAGETUNE_OUTCOME_UNSUITABLE, evacuate(nl, block_of(page)));
+	EXPECT_EQ(pfn, pfn_of(page));
+
+	page = page_in_movable_block(memory);
+	ASSERT_EQ(0, pipe(pipe_ends));
+	ASSERT_EQ(1, vmsplice(pipe_ends[1], &(struct iovec){ page, 1 }, 1, 0));
+	EXPECT_EQ(PAGETUNE_BLOCK_KIND_PINNED, kind_at(block_of(page)));
+
+	for_each_block(each)
+		if (each->kind == PAGETUNE_BLOCK_KIND_OTHER_TYPE ||
+		    each->kind >= PAGETUNE_BLOCK_KIND_SLAB)
+			EXPECT_EQ(PAGETUNE_OUTCOME_UNSUITABLE, evacuate(nl, each->pfn));
+	EXPECT_EQ(-EINVAL, evacuate(nl, block_of(page) + 1));
+	EXPECT_EQ(-EINVAL, evacuate(nl, 1UL << 50));
+	EXPECT_EQ(-EINVAL, evacuate(nl, -BLOCK_PAGES));
+}
+
+static const char *blocks_by_type(void)
+{
+	return strdup(strstr(read_text("/proc/pagetypeinfo"), "Number of blocks type"));
+}
+
+static int win_and_wait(long ready)
+{
+	if (win_blocks(connect_client(), 8) == 8 && write(ready, "", 1) == 1)
+		pause();
+	return 1;
+}
+
+CASE(wins_are_held_and_given_back_on_kill)
+{
+	const char *types;
+	int pipe_ends[2];
+	pid_t compactor;
+	long before;
+	char byte;
+
+	NEED("compact");
+	fragment_some();
+	ASSERT_EQ(0, pipe(pipe_ends));
+	before = free_huge_blocks();
+	types = blocks_by_type();
+	compactor = spawn(win_and_wait, pipe_ends[1]);
+	close(pipe_ends[1]);
+	ASSERT_EQ(1, read(pipe_ends[0], &byte, 1));
+	EXPECT_GE(before + 2, free_huge_blocks());
+	EXPECT_EQ(-EBUSY, evacuate(nl, block_of(&byte)));
+
+	before = free_huge_blocks();
+	stop(compactor);
+	EXPECT_LE(before + 8, free_huge_blocks());
+	EXPECT_STREQ(types, blocks_by_type());
+}
+
+CASE(unloading_gives_wins_back)
+{
+	long before;
+
+	NEED("compact");
+	fragment_some();
+	ASSERT_EQ(4, win_blocks(nl, 4));
+	before = free_huge_blocks();
+	ASSERT_EQ(0, unload_module());
+	EXPECT_LE(before + 4, free_huge_blocks());
+}
+
+static uint64_t *map_part(int flags, int fd)
+{
+	uint64_t *part = mmap(NULL, PART, PROT_READ | PROT_WRITE, flags, fd, 0);
+
+	if (part == MAP_FAILED)
+		die("cannot map memory");
+	madvise(part, PART, MADV_NOHUGEPAGE);
+	return part;
+}
+
+/* Checks one word of each cache line in three kinds of memory, and writes its successor. */
+static int keep_checking(long rounds_address)
+{
+	int fd = open(getenv("PAGETUNE_DISK") ?: "/tmp", O_TMPFILE | O_RDWR, 0600);
+	uint64_t *parts[] = {
+		map_part(MAP_PRIVATE | MAP_ANONYMOUS, -1), map_part(MAP_SHARED | MAP_ANONYMOUS, -1),
+		map_part(MAP_SHARED, ftruncate(fd, PART) ? -1 : fd),
+	};
+
+	pin_to(home.cpu);
+	for (uint64_t round = 0; ; round++) {
+		for (size_t word = 0; word < PART / 8; word += 8) {
+			for (int i = 0; i < COUNT_OF(parts); i++) {
+				if (parts[i][word] != round * (word + i + 1))
+					return 1;
+				parts[i][word] += word + i + 1;
+			}
+		}
+		if (round % 2)
+			fsync(fd);
+		__atomic_add_fetch((long *)rounds_address, 1, __ATOMIC_RELAXED);
+	}
+}
+
+static int keep_plugging(long block)
+{
+	while (set_block(block, false) || !set_block(block, true))
+		sleep_ms(500);
+	return 1;
+}
+
+CASE(data_survives_compaction_beside_hotplug)
+{
+	struct movable movable = find_movable();
+	long *rounds = shared_memory(sizeof(*rounds));
+	long moved = vmstat("pgmigrate_success"), seen;
+	pid_t checker, plugger;
+
+	NEED("compact");
+	SKIP_UNLESS(movable.count, "needs a Movable zone");
+	checker = spawn(keep_checking, (long)rounds);
+	ASSERT_TRUE(eventually(120, __atomic_load_n(rounds, __ATOMIC_RELAXED)));
+	plugger = spawn(keep_plugging, movable.blocks[0]);
+	for (int round = 0; round < 3; round++) {
+		win_blocks(nl, 12);
+		ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));
+	}
+	seen = __atomic_load_n(rounds, __ATOMIC_RELAXED);
+	EXPECT_TRUE(eventually(120, __atomic_load_n(rounds, __ATOMIC_RELAXED) >= seen + 2));
+	stop(plugger);
+	stop(checker);
+	EXPECT_LT(moved + PART / getpagesize(), vmstat("pgmigrate_success"));
+}
+
+CASE(offlining_takes_wins_back)
+{
+	struct movable movable = find_movable();
+	char *memory = map_memory(HUGE_PAGE, MADV_NOHUGEPAGE);
+
+	NEED("compact");
+	SKIP_UNLESS(movable.count, "needs a Movable zone");
+	bind_to_node(memory, HUGE_PAGE, movable.node);
+	touch(memory, HUGE_PAGE / 2);
+	ASSERT_EQ(PAGETUNE_OUTCOME_WON, evacuate(nl, block_of(memory)));
+	munmap(memory, HUGE_PAGE);
+	EXPECT_EQ(0, set_blocks(&movable, false));
+}
+
+TEST_HARNESS_MAIN

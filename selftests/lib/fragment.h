@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Fragmented memory, and the kernel's view of it. */
+#ifndef SELFTESTS_LIB_FRAGMENT_H
+#define SELFTESTS_LIB_FRAGMENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * Fills @size of node 0 with base pages, then releases a share of each 2 MiB in
+ * pieces of 64 KiB: half if @even, else 5 to 95 % as seed_chance() has it.
+ */
+char *fragment(size_t size, bool even);
+
+/* What node 0 can give without reclaim, less @spare. */
+size_t free_memory_less(size_t spare);
+
+/* Of node 0, by /proc/buddyinfo. */
+long free_huge_blocks(void);
+
+unsigned long pfn_of(const void *address);
+
+#endif

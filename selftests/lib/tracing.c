@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "system.h"
+#include "tracing.h"
+
+void trace_event(const char *event)
+{
+	static bool started;
+
+	if (!started) {
+		change_file(TRACING "tracing_on", "1");
+		undo_with(TRACING "buffer_size_kb", "1408");
+		write_text(TRACING "buffer_size_kb", "4096");
+		fclose(fopen(TRACING "trace", "we"));
+	}
+	started = true;
+	change_file(format(TRACING "events/%s/enable", event), "1");
+}
+
+char *end_trace(void)
+{
+	long kept, written;
+	char *text;
+
+	write_text(TRACING "tracing_on", "0");
+	text = strdup(read_text(TRACING "trace"));
+	if (sscanf(strstr(text, "entries-written: "), "entries-written: %ld/%ld", &kept,
+		   &written) != 2 || kept != written)
+		die("the trace overflowed");
+	return text;
+}
+
+void count_calls_of(const char *function)
+{
+	if (write_text(TRACING "kprobe_events", format("p:pagetune/counted %s", function)))
+		die("cannot probe %s", function);
+	undo_with(TRACING "kprobe_events", "-:pagetune/counted");
+	change_file(TRACING "events/pagetune/counted/enable", "1");
+}
+
+long calls_counted(void)
+{
+	return atol(strstr(read_text(TRACING "kprobe_profile"), " counted ") + strlen(" counted "));
+}

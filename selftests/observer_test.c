@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The compaction observer, against tracefs and /proc/vmstat for the same run. */
+#include <sys/mman.h>
+
+#include "lib/chance.h"
+#include "lib/fixture.h"
+#include "lib/fragment.h"
+#include "lib/tracing.h"
+
+#define BLOCK_PAGES (HUGE_PAGE / getpagesize())
+
+struct visit {
+	long run;
+	unsigned long mark;
+};
+
+/* Works the module's counts out again, by attribute, from the trace. */
+static void count_trace(char *trace, long counts[])
+{
+	static struct visit visits[1 << 16];
+	static long run_of[1 << 16];
+
+	while (trace) {
+		char *line = strsep(&trace, "\n");
+		char *cpu = strstr(line, " [");
+		char *range = strstr(line, "range=(");
+		unsigned long start, end;
+		struct visit *visit;
+		long *run;
+
+		if (!cpu || line[0] == '#')
+			continue;
+		run = &run_of[atoi(memrchr(line, '-', cpu - line) + 1) % COUNT_OF(run_of)];
+		if (strstr(line, "mm_compaction_begin"))
+			*run = ++counts[PAGETUNE_A_COMPACTION_RUNS];
+		if (!range || sscanf(range, "range=(%lx ~ %lx)", &start, &end) != 2)
+			continue;
+		visit = &visits[start / BLOCK_PAGES % COUNT_OF(visits)];
+		if (start == end) {
+			counts[PAGETUNE_A_COMPACTION_ABORTED]++;
+		} else if (visit->run != *run) {
+			counts[PAGETUNE_A_COMPACTION_FIRST_VISITS]++;
+			counts[PAGETUNE_A_COMPACTION_REVISITS] += !!visit->run;
+			*visit = (struct visit){ *run, end };
+		} else {
+			counts[start < visit->mark ? PAGETUNE_A_COMPACTION_RESCANS :
+			       PAGETUNE_A_COMPACTION_CONTINUATIONS]++;
+			visit->mark = end > visit->mark ? end : visit->mark;
+		}
+	}
+}
+
+static struct attrs first_record(int type)
+{
+	for (int i = 0; i < nl->nr_replies; i++)
+		if (find(nl->replies[i], type).data)
+			return find(nl->replies[i], type);
+	return (struct attrs){};
+}
+
+static void start_observing(void)
+{
+	/* Nothing in the background may compact between our readings. */
+	change_file(VM "compaction_proactiveness", "0");
+	change_file(VM "watermark_boost_factor", "0");
+	if (call(nl, request(PAGETUNE_CMD_STAT_START)))
+		die("cannot start measuring: %s", nl->error);
+}
+
+CASE(scans_agree_with_the_trace_and_vmstat)
+{
+	static const int compared[] = {
+		PAGETUNE_A_COMPACTION_RUNS, PAGETUNE_A_COMPACTION_FIRST_VISITS,
+		PAGETUNE_A_COMPACTION_CONTINUATIONS, PAGETUNE_A_COMPACTION_RESCANS,
+		PAGETUNE_A_COMPACTION_REVISITS, PAGETUNE_A_COMPACTION_ABORTED,
+	};
+	long traced[PAGETUNE_A_COMPACTION_MAX + 1] = {}, scanned;
+	struct attrs totals;
+
+	NEED("compact-stat");
+	seed_chance(1);
+	fragment(32 * MIB, false);
+	start_observing();
+	trace_event("compaction/mm_compaction_begin");
+	trace_event("compaction/mm_compaction_isolate_migratepages");
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_STAT_START)));
+	scanned = vmstat("compact_migrate_scanned");
+	write_text(VM "compact_memory", "1");
+	write_text(VM "compact_memory", "1");
+	scanned = vmstat("compact_migrate_scanned") - scanned;
+	count_trace(end_trace(), traced);
+
+	ASSERT_DONE(dump(nl, request(PAGETUNE_CMD_STAT_GET)));
+	totals = first_record(PAGETUNE_A_COMPACTION);
+	for (int i = 0; i < COUNT_OF(compared); i++) {
+		EXPECT_EQ(traced[compared[i]], get_number(totals, compared[i]))
+			TH_LOG("in attribute %d", compared[i]);
+	}
+	EXPECT_LT(0, traced[PAGETUNE_A_COMPACTION_CONTINUATIONS]);
+	EXPECT_LT(0, traced[PAGETUNE_A_COMPACTION_REVISITS]);
+	EXPECT_EQ(scanned, get_number(totals, PAGETUNE_A_COMPACTION_SCANNED_PAGES));
+	EXPECT_NE(NULL, first_record(PAGETUNE_A_REPEAT).data);
+	EXPECT_EQ(NULL, first_record(PAGETUNE_A_SUFFERER).data);
+}
+
+CASE(stalls_name_their_sufferer)
+{
+	long stalls, counted;
+	struct attrs sufferer;
+
+	NEED("compact-stat");
+	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
+	seed_chance(1);
+	fragment(free_memory_less(50 * MIB), false);
+	start_observing();
+	stalls = vmstat("compact_stall");
+	change_file("/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages", "40");
+	stalls = vmstat("compact_stall") - stalls;
+
+	ASSERT_DONE(dump(nl, request(PAGETUNE_CMD_STAT_GET)));
+	sufferer = first_record(PAGETUNE_A_SUFFERER);
+	counted = get_number(sufferer, PAGETUNE_A_SUFFERER_STALLS);
+	TH_LOG("%ld stalls; vmstat has %ld", counted, stalls);
+	EXPECT_LT(0, stalls);
+	EXPECT_EQ(stalls, counted);
+	EXPECT_EQ(getpid(), get_number(sufferer, PAGETUNE_A_SUFFERER_PID));
+	EXPECT_STREQ("observer_test", get_text(sufferer, PAGETUNE_A_SUFFERER_NAME));
+	EXPECT_EQ(counted, sum_of(first_record(PAGETUNE_A_COMPACTION),
+				  PAGETUNE_A_COMPACTION_HISTOGRAM));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Hooks, lock statistics and the benchmark. */
+#include <signal.h>
+#include <sys/time.h>
+
+#include "lib/fixture.h"
+#include "lib/tracing.h"
+
+static bool stat_hook_is(int state)
+{
+	call(nl, request(PAGETUNE_CMD_STATE_GET));
+	return find(find(nl->replies[0], PAGETUNE_A_STATE_HOOK), state).data;
+}
+
+CASE(a_measurement_belongs_to_its_socket)
+{
+	struct client *other = connect_client();
+
+	EXPECT_FALSE(stat_hook_is(PAGETUNE_A_HOOK_ATTACHED));
+	ASSERT_EQ(0, call(other, request(PAGETUNE_CMD_STAT_START)));
+	EXPECT_TRUE(stat_hook_is(PAGETUNE_A_HOOK_ATTACHED));
+	EXPECT_EQ(-EBUSY, call(nl, request(PAGETUNE_CMD_STAT_START)));
+	EXPECT_EQ(-EINVAL, dump(nl, request(PAGETUNE_CMD_STAT_GET)));
+	close_client(other);
+	EXPECT_FALSE(stat_hook_is(PAGETUNE_A_HOOK_ATTACHED));
+
+	ASSERT_DONE(call(nl, keeping("stat")));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_STAT_START)));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));
+	EXPECT_TRUE(stat_hook_is(PAGETUNE_A_HOOK_ATTACHED));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_STAT_START)));
+	EXPECT_EQ(0, unload_module());
+}
+
+static struct message *bench(const char *cpus, int order, int outstanding, int rounds)
+{
+	struct message *message = put_text(request(PAGETUNE_CMD_BENCH), PAGETUNE_A_CPUS, cpus);
+
+	put_u32(message, PAGETUNE_A_ORDER, order);
+	put_u32(message, PAGETUNE_A_OUTSTANDING, outstanding);
+	return put_u32(message, PAGETUNE_A_ROUNDS, rounds);
+}
+
+struct waits {
+	long lists;
+	long direct;
+	long in_histogram;
+};
+
+static struct waits waits_counted(void)
+{
+	struct waits waits = {};
+
+	if (dump(nl, request(PAGETUNE_CMD_STAT_GET)))
+		die("cannot read the measurement: %s", nl->error);
+	for (int i = 0; i < nl->nr_replies; i++) {
+		struct attrs lock = find(nl->replies[i], PAGETUNE_A_LOCK);
+
+		waits.lists += get_number(lock, PAGETUNE_A_LOCK_LIST_WAITS);
+		waits.direct += get_number(lock, PAGETUNE_A_LOCK_DIRECT_WAITS);
+		waits.in_histogram += sum_of(lock, PAGETUNE_A_LOCK_HISTOGRAM);
+	}
+	return waits;
+}
+
+static struct waits contend(int order)
+{
+	if (call(nl, request(PAGETUNE_CMD_STAT_START)) ||
+	    !eventually(120, !call(nl, bench("all", order, 16, order ? 20 : 100)) &&
+			waits_counted().in_histogram >= 30))
+		die("the zone lock was not contended");
+	return waits_counted();
+}
+
+/* The trace names no lock, but nearly all waits of the runners are for one. */
+static long most_traced_on_one_lock(char *trace)
+{
+	char *line = trace;
+	long most = 0;
+
+	for (int tried = 0; tried < 20 && (line = strstr(line + 1, " pagetune/")); tried++) {
+		const char *address = strstr(line, "contention_end: ");
+		char *event = strndup(address, strcspn(address, "("));
+		long count = 0;
+
+		for (const char *at = trace; (at = strstr(at + 1, event));)
+			count++;
+		most = count > most ? count : most;
+	}
+	return most;
+}
+
+CASE(lock_waits_agree_with_the_kernels_trace)
+{
+	struct waits waits;
+	long traced;
+
+	NEED("lock-stat");
+	ASSERT_DONE(call(nl, setting(.batch = 1, .high = 4)));
+	ASSERT_DONE(call(nl, keeping("stat")));
+	trace_event("lock/contention_end");
+	waits = contend(0);
+	traced = most_traced_on_one_lock(end_trace());
+	TH_LOG("%ld + %ld waits; the trace has %ld", waits.lists, waits.direct, traced);
+	EXPECT_LE(labs(waits.in_histogram - traced), 3 + traced / 20);
+	EXPECT_LE(labs(waits.in_histogram - waits.lists - waits.direct), 3);
+	EXPECT_GT(waits.lists, 4 * waits.direct);
+}
+
+CASE(waits_that_go_round_the_lists_are_told_apart)
+{
+	struct waits waits;
+
+	NEED("lock-stat");
+	waits = contend(4);
+	EXPECT_GT(waits.direct, 4 * waits.lists);
+}
+
+static long trips_per_thousand(int order, int outstanding)
+{
+	if (call(nl, bench(format("%d", home.cpu), order, outstanding, 4)))
+		die("the benchmark failed: %s", nl->error);
+	return 1000 * get_number(nl->replies[0], PAGETUNE_A_TRIPS) /
+	       get_number(nl->replies[0], PAGETUNE_A_PAGES);
+}
+
+CASE(bench_counts_trips_as_the_kernel_does)
+{
+	long refills_and_flushes;
+
+	ASSERT_DONE(call(nl, setting(.batch = 10, .high = 40)));
+	count_calls_of("free_pcppages_bulk");
+	ASSERT_DONE(call(nl, bench(format("%d", home.cpu), 0, 1000, 4)));
+	/* Two rounds warm up, four are timed, and four counted. Each flush has its refill. */
+	refills_and_flushes = calls_counted() * 4 / 10 * 2;
+	TH_LOG("%lu trips; %ld by the kernel's flushes",
+	       get_number(nl->replies[0], PAGETUNE_A_TRIPS), refills_and_flushes);
+	EXPECT_LE(refills_and_flushes * 0.9, get_number(nl->replies[0], PAGETUNE_A_TRIPS));
+	/* Flushes can grow to high - batch. */
+	EXPECT_GE(refills_and_flushes * 2.1, get_number(nl->replies[0], PAGETUNE_A_TRIPS));
+	EXPECT_EQ(4000, get_number(nl->replies[0], PAGETUNE_A_PAGES));
+}
+
+CASE(longer_lists_cut_trips)
+{
+	long stale;
+
+	ASSERT_DONE(call(nl, setting(.batch = 7, .high = 42)));
+	stale = trips_per_thousand(0, 1000);
+	ASSERT_DONE(call(nl, setting(.batch = 63, .high = 378)));
+	EXPECT_LE(5 * trips_per_thousand(0, 1000), stale);
+	ASSERT_DONE(call(nl, setting(.batch = 63, .high = 2000)));
+	EXPECT_EQ(0, trips_per_thousand(0, 1000));
+	EXPECT_LE(120, trips_per_thousand(4, 10));
+	ASSERT_DONE(call(nl, bypassing("all")));
+	EXPECT_EQ(2000, trips_per_thousand(0, 100));
+}
+
+CASE(bench_is_bounded_and_leaks_nothing)
+{
+	struct itimerval soon = { { .tv_usec = 20000 }, { .tv_usec = 20000 } }, never = {};
+	long free_pages;
+
+	EXPECT_EQ(-ERANGE, call(nl, bench("0", 0, 0, 1)));
+	EXPECT_EQ(-ERANGE, call(nl, bench("0", 64, 1, 1)));
+	EXPECT_EQ(-ERANGE, call(nl, bench("0", 0, 2, PAGETUNE_MAX_BENCH_PAGES)));
+	EXPECT_EQ(-ENODEV, call(nl, bench("", 0, 1, 1)));
+
+	ASSERT_DONE(call(nl, bypassing("all")));
+	read_text(VM "stat_refresh");
+	free_pages = vmstat("nr_free_pages");
+	signal(SIGALRM, ignore_signal);
+	setitimer(ITIMER_REAL, &soon, NULL);
+	EXPECT_EQ(-ECONNABORTED, call(nl, bench("all", 0, 16384, 1024)));
+	setitimer(ITIMER_REAL, &never, NULL);
+	ASSERT_DONE(call(nl, bench("0", 0, 4096, 1)));
+	read_text(VM "stat_refresh");
+	EXPECT_LT(free_pages - 2000, vmstat("nr_free_pages"));
+}
+
+TEST_HARNESS_MAIN

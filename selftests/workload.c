@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Loads for tests and benchmarks of compaction.
+ *
+ * workload fragment|even SEED SPARE_MIB COMMAND...
+ *	Fragments all free memory but SPARE_MIB, and runs COMMAND meanwhile.
+ * workload thpscale [COMMAND...]
+ *	Punches holes in anonymous memory and lets shared file pages into them.
+ *	Runs COMMAND, then faults huge pages and prints how many it got.
+ */
+#include <sys/mman.h>
+
+#include "lib/chance.h"
+#include "lib/fragment.h"
+#include "lib/memory.h"
+#include "lib/system.h"
+
+static int execute(long words)
+{
+	execvp(((char **)words)[0], (char **)words);
+	die("cannot run %s", ((char **)words)[0]);
+}
+
+/* A child that shared the pages would hold them while they move. */
+static int run_beside(char *memory, size_t size, char **command)
+{
+	madvise(memory, size, MADV_DONTFORK);
+	return *command ? finish(spawn(execute, (long)command)) : 0;
+}
+
+static int thpscale(char **command)
+{
+	size_t size = free_memory_less(80 * MIB), wanted = size / 4 / HUGE_PAGE * HUGE_PAGE;
+	char *memory = map_memory(size, MADV_NOHUGEPAGE);
+	long got, scanned, moved, stalls;
+	int status;
+
+	touch(memory, size);
+	for (size_t offset = 0; offset < size; offset += HUGE_PAGE)
+		madvise(memory + offset, HUGE_PAGE / 2, MADV_DONTNEED);
+	touch(shared_memory(size / 8), size / 8);
+
+	scanned = vmstat("compact_migrate_scanned") + vmstat("compact_free_scanned");
+	moved = vmstat("pgmigrate_success");
+	status = run_beside(memory, size, command);
+	got = vmstat("thp_fault_alloc");
+	stalls = vmstat("compact_stall");
+	memory = map_memory(wanted, MADV_HUGEPAGE);
+	for (size_t offset = 0; offset < wanted; offset += HUGE_PAGE)
+		touch(memory + offset, HUGE_PAGE);
+	printf("faults=%zu huge=%ld stalls=%ld scanned=%ld moved=%ld\n", wanted / HUGE_PAGE,
+	       vmstat("thp_fault_alloc") - got, vmstat("compact_stall") - stalls,
+	       vmstat("compact_migrate_scanned") + vmstat("compact_free_scanned") - scanned,
+	       vmstat("pgmigrate_success") - moved);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	size_t size;
+
+	if (argc > 1 && !strcmp(argv[1], "thpscale"))
+		return thpscale(argv + 2);
+	if (argc < 5)
+		die("usage: workload fragment|even SEED SPARE_MIB COMMAND...");
+	seed_chance(atol(argv[2]));
+	size = free_memory_less(atol(argv[3]) * MIB);
+	return run_beside(fragment(size, !strcmp(argv[1], "even")), size, argv + 4);
+}
