@@ -86,7 +86,7 @@ CASE(malformed_messages_are_refused)
 	EXPECT_REFUSAL(EINVAL, "ttribute", call(nl, put_flag(setting(.batch = 5), 999)));
 	EXPECT_REFUSAL(EINVAL, "ttribute",
 		       call(nl, put_u32(setting(.batch = 5), PAGETUNE_A_ENABLED, 1)));
-	EXPECT_EQ(-ERANGE, call(nl, put_bytes(setting(.batch = 5), PAGETUNE_A_DURATION_MS, "", 1)));
+	EXPECT_EQ(-EINVAL, call(nl, put_bytes(setting(.batch = 5), PAGETUNE_A_DURATION_MS, "", 1)));
 	EXPECT_EQ(-EINVAL, call(nl, put_bytes(setting(.batch = 5), PAGETUNE_A_BYPASS_ON, "0", 1)));
 	EXPECT_REFUSAL(EINVAL, "NUL",
 		       call(nl, put_bytes(setting(.batch = 5), PAGETUNE_A_BYPASS_ON, "0\0x", 4)));

@@ -37,27 +37,25 @@ static int check_job(struct pt_request *req, const struct pt_evacuation *job)
 	return err;
 }
 
-/* Holding a block must never be what wakes reclaim. */
-static bool has_margin(struct zone *zone)
+static enum pagetune_outcome judge(struct zone *zone, struct pt_block block)
 {
-	return zone_page_state(zone, NR_FREE_PAGES) >=
-	       high_wmark_pages(zone) + high_wmark_pages(zone) / 4 + 2 * pageblock_nr_pages;
-}
-
-static enum pagetune_outcome judge(struct zone *zone, unsigned long pfn)
-{
-	if (pt_survey_block(zone, pfn).kind != PAGETUNE_BLOCK_KIND_MOVABLE)
+	if (block.kind != PAGETUNE_BLOCK_KIND_MOVABLE)
 		return PAGETUNE_OUTCOME_UNSUITABLE;
-	return has_margin(zone) ? PAGETUNE_OUTCOME_WON : PAGETUNE_OUTCOME_LOW_MEMORY;
+	return pt_zone_can_spare(zone, 1) ? PAGETUNE_OUTCOME_WON : PAGETUNE_OUTCOME_LOW_MEMORY;
 }
 
 static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		    enum pagetune_outcome *outcome)
 {
 	struct zone *zone = page_zone(pfn_to_page(job->pfn));
+	struct pt_block block;
 	unsigned int i;
 	int err = 0;
 
+	if (req->dry_run) {
+		*outcome = judge(zone, pt_survey_block(zone, job->pfn));
+		return 0;
+	}
 	if (pt_holdings_won(job->pfn)) {
 		*outcome = PAGETUNE_OUTCOME_UNSUITABLE;
 		return 0;
@@ -69,15 +67,18 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 	if (err)
 		return err;
 
-	err = pt_holdings_fence(req, zone, pt_survey_block(zone, job->pfn).movable + FENCE_SLACK);
-	if (err)
-		return err;
+	/* Fenced pages would look like the kernel's, and would keep the block from being taken. */
 	pt_holdings_open(job->pfn);
-	*outcome = judge(zone, job->pfn);
-	if (*outcome == PAGETUNE_OUTCOME_WON && pt_block_take(job->pfn))
-		*outcome = PAGETUNE_OUTCOME_BUSY;
+	block = pt_survey_block(zone, job->pfn);
+	*outcome = judge(zone, block);
+	if (*outcome == PAGETUNE_OUTCOME_WON) {
+		err = pt_holdings_fence(req, zone, block.movable + FENCE_SLACK);
+		pt_holdings_open(job->pfn);
+		if (err || pt_block_take(job->pfn))
+			*outcome = PAGETUNE_OUTCOME_BUSY;
+	}
 	pt_holdings_settle(job->pfn, *outcome == PAGETUNE_OUTCOME_WON);
-	return 0;
+	return err;
 }
 
 int pt_evacuate(struct pt_request *req, const struct pt_evacuation *job,
@@ -92,11 +93,7 @@ int pt_evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		pt_zones_unlock();
 		return -EINTR;
 	}
-	err = check_job(req, job);
-	if (!err && req->dry_run)
-		*outcome = judge(page_zone(pfn_to_page(job->pfn)), job->pfn);
-	else if (!err)
-		err = evacuate(req, job, outcome);
+	err = check_job(req, job) ?: evacuate(req, job, outcome);
 	mutex_unlock(&compact_lock);
 	pt_zones_unlock();
 	return err;
@@ -127,7 +124,10 @@ void pt_compact_release(u64 owner)
 		give_back(owner);
 }
 
-/* What we hold cannot move, and would keep offlining waiting for as long as our caller likes. */
+/*
+ * What we hold cannot move. Offlining a Movable zone would wait for it for as
+ * long as our caller likes; in other zones it fails before it gets here.
+ */
 static int memory_changes(struct notifier_block *block, unsigned long action, void *data)
 {
 	if (action == MEM_GOING_OFFLINE)

@@ -32,6 +32,12 @@ static void free_list(struct list_head *pages)
 	}
 }
 
+bool pt_zone_can_spare(struct zone *zone, int blocks)
+{
+	return zone_page_state(zone, NR_FREE_PAGES) >=
+	       high_wmark_pages(zone) + high_wmark_pages(zone) / 4 + blocks * pageblock_nr_pages;
+}
+
 int pt_holdings_plan(unsigned long pfn)
 {
 	struct holding *holding;
@@ -61,7 +67,7 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 
 	if (zone_idx(zone) == ZONE_MOVABLE)
 		gfp |= __GFP_HIGHMEM;
-	while (pages && !err) {
+	while (pages && !err && pt_zone_can_spare(zone, 2)) {
 		struct page *page = alloc_pages_node(zone_to_nid(zone), gfp, 0);
 		struct holding *holding = page ? holding_of(page_to_pfn(page)) : NULL;
 
@@ -69,7 +75,7 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 			break;
 		list_add(&page->lru, holding ? &holding->fenced : &elsewhere);
 		pages -= !holding;
-		if (zone_page_state(page_zone(page), NR_FREE_PAGES) < high_wmark_pages(page_zone(page)))
+		if (!pt_zone_can_spare(page_zone(page), 2))
 			break;
 		err = pt_checkpoint(req);
 	}

@@ -11,6 +11,9 @@
 
 #include "core/request.h"
 
+/* Whether holding this many more blocks still leaves a margin before reclaim wakes. */
+bool pt_zone_can_spare(struct zone *zone, int blocks);
+
 int pt_holdings_plan(unsigned long pfn);
 
 /* Takes planned blocks' free pages until the next @pages of @zone come from elsewhere. */

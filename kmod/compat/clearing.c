@@ -2,6 +2,7 @@
 #include <linux/delay.h>
 #include <linux/ftrace.h>
 #include <linux/hugetlb.h>
+#include <linux/module.h>
 #include <linux/vmalloc.h>
 
 #include "compat/clearing.h"
@@ -177,10 +178,19 @@ static long count_tasks_inside(void)
 	return tasks;
 }
 
+/* After a fault of its own ftrace unpatches nothing, and would go on calling us. */
+static void stay_loaded(void)
+{
+	pr_err("ftrace cannot detach the hook; the module must stay until the next boot\n");
+	while (!try_module_get(THIS_MODULE))
+		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
+}
+
 void pt_redirect_detach(void)
 {
 	/* This waits for callbacks, after which the count can only fall. */
-	unregister_ftrace_function(&ops);
+	if (unregister_ftrace_function(&ops))
+		stay_loaded();
 	drop_filter();
 	while (count_tasks_inside())
 		msleep(20);

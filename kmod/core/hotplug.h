@@ -14,6 +14,9 @@ void pt_hotplug_exit(void);
 /* Undone by pt_zones_unlock(). Refuses where the lock cannot be had. */
 int pt_zones_lock(struct pt_request *req);
 
+/* Refuses to take over half of the free memory that the kernel can use. Takes the zones lock. */
+int pt_check_spare(struct pt_request *req, u64 pages);
+
 /*
  * For probes, which can take no lock: if true, no zone loses its pagesets until
  * preemption is enabled again.

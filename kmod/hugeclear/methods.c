@@ -5,6 +5,7 @@
 
 #include "compat/clearing.h"
 #include "core/feature.h"
+#include "core/hotplug.h"
 #include "core/isolation.h"
 #include "hugeclear/methods.h"
 
@@ -126,10 +127,8 @@ static int check_timings(struct pt_request *req, u32 size, struct pt_timing *tim
 		return pt_refuse(req, -EINVAL, "there is no plan to time");
 	if (!size || size % SZ_2M || size > SZ_1G)
 		return pt_refuse(req, -ERANGE, "the buffer is a multiple of 2 MiB, up to 1 GiB");
-	if (size / PAGE_SIZE > global_zone_page_state(NR_FREE_PAGES) / 2)
-		return pt_refuse(req, -ERANGE, "the buffer would take over half of free memory");
 	/* Freeing it flushes every CPU's TLB. */
-	return pt_allow_noise(req, cpu_online_mask);
+	return pt_allow_noise(req, cpu_online_mask) ?: pt_check_spare(req, size / PAGE_SIZE);
 }
 
 int pt_methods_time(struct pt_request *req, u32 size, struct pt_timing *timings, int count)

@@ -169,6 +169,8 @@ static int run_on(struct pt_request *req, const struct pt_bench *bench,
 	wake_up_all(&run.progress);
 	for (i = 0; i < count; i++) {
 		if (runners[i].thread) {
+			/* Behind a real-time task it would never get to stop. */
+			set_cpus_allowed_ptr(runners[i].thread, cpumask_of(pt_housekeeping_cpu()));
 			kthread_stop(runners[i].thread);
 			put_task_struct(runners[i].thread);
 		}
@@ -195,9 +197,7 @@ static int check(struct pt_request *req, const struct pt_bench *bench, const str
 	if (!held || !bench->rounds || held > PAGETUNE_MAX_BENCH_PAGES ||
 	    held * bench->rounds > PAGETUNE_MAX_BENCH_PAGES)
 		return pt_refuse(req, -ERANGE, "a run takes from 1 to 16777216 pages on each CPU");
-	if (held * cpumask_weight(cpus) > global_zone_page_state(NR_FREE_PAGES) / 2)
-		return pt_refuse(req, -ERANGE, "the run would hold over half of free memory");
-	return pt_allow_noise(req, cpus);
+	return pt_allow_noise(req, cpus) ?: pt_check_spare(req, held * cpumask_weight(cpus));
 }
 
 int pt_bench_run(struct pt_request *req, const struct pt_bench *bench,

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mempolicy.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "memory.h"
 #include "module.h"
 #include "system.h"
 #include "zoneinfo.h"
@@ -31,20 +34,30 @@ const struct pageset *read_pagesets(void)
 	return list;
 }
 
+/* A CPU whose node has no memory borrows another's, so ask where a new page lands. */
+static int node_used_by(int cpu)
+{
+	char *page = map_memory(HUGE_PAGE, MADV_NOHUGEPAGE);
+	int node = 0;
+
+	pin_to(cpu);
+	touch(page, 1);
+	pin_to(0);
+	syscall(SYS_get_mempolicy, &node, NULL, 0, page, MPOL_F_NODE | MPOL_F_ADDR);
+	munmap(page, HUGE_PAGE);
+	return node;
+}
+
 struct pageset home_pageset(int cpu)
 {
-	struct pageset largest = {}, local = {};
+	int node = node_used_by(cpu);
+	struct pageset home = {};
 
-	for_each_pageset(each) {
-		if (each->cpu != cpu)
-			continue;
-		if (each->managed > largest.managed)
-			largest = *each;
-		if (each->managed * getpagesize() > 100 * MIB &&
-		    exists(format("/sys/devices/system/node/node%d/cpu%d", each->node, cpu)))
-			local = *each;
-	}
-	return local.managed ? local : largest;
+	for_each_pageset(each)
+		if (each->cpu == cpu && each->node == node &&
+		    each->managed * getpagesize() > 100 * MIB)
+			home = *each;
+	return home;
 }
 
 struct pageset reread(struct pageset pageset)

@@ -21,7 +21,7 @@ const struct pageset *read_pagesets(void);
 #define for_each_pageset(each) \
 	for (const struct pageset *each = read_pagesets(); (each)->cpu >= 0; (each)++)
 
-/* The pageset that @cpu allocates from: the last roomy zone of its node, or the largest. */
+/* The pageset that @cpu allocates from: the last roomy zone of its node. */
 struct pageset home_pageset(int cpu);
 struct pageset reread(struct pageset pageset);
 bool has_limits(struct pageset pageset, long batch, long high);
