@@ -25,7 +25,7 @@ include tools/build.mk
 module:
 	@test -f "$(KDIR)/Makefile" || { echo "$(KDIR) has no kernel headers" >&2; exit 1; }
 	@mkdir -p $(MODULE_BUILD)
-	@cp -pR $(MODULE_SOURCE)/. $(MODULE_BUILD)
+	@cp -uR $(MODULE_SOURCE)/. $(MODULE_BUILD)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) modules
 
 install: all

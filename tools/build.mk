@@ -2,7 +2,7 @@
 # The command and its unit tests. Included by the top Makefile.
 
 CXXFLAGS ?= -O2
-PACKAGES := libnl-genl-3.0 fmt ncursesw
+PACKAGES := libnl-genl-3.0 fmt ncursesw tomlplusplus
 PT_CPPFLAGS = -Itools -Ikmod/abi/include/uapi -DPAGETUNE_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 PT_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR)

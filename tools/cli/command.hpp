@@ -47,6 +47,19 @@ Command drain_command();
 Command bypass_command();
 Command numa_stat_command();
 Command monitor_command();
+Command hooks_command();
+Command doctor_command();
+Command stat_command();
+Command top_command();
+Command snapshot_command();
+Command diff_command();
+Command bench_command();
+Command trial_command();
+Command hugeclear_command();
+Command frag_command();
+Command compact_command();
+Command profile_command();
+Command metrics_command();
 
 // Parses the command line, and runs what it names.
 Exit run_command_line(std::vector<std::string> words);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/groups.hpp"
 #include "model/text.hpp"
 #include "report/pagesets.hpp"
 #include "system/pagesets.hpp"
@@ -44,6 +45,14 @@ Options allow_large_option() {
     return {{"--allow-large", nullptr, "Permit lists that could hold over half of a zone"}};
 }
 
+Options candidate_option() {
+    return {{"--candidate", "LIMITS", "Such as batch=63,high=16M; may be repeated", true}};
+}
+
+Options output_option() {
+    return {{"--output", "FILE", "Write there, by rename"}};
+}
+
 bool given(const Arguments& arguments, std::string_view name) {
     return arguments.options.contains(name);
 }
@@ -51,6 +60,11 @@ bool given(const Arguments& arguments, std::string_view name) {
 std::optional<std::string> text_option(const Arguments& arguments, std::string_view name) {
     const auto found = arguments.options.find(name);
     return found == arguments.options.end() ? std::nullopt : std::optional(found->second.back());
+}
+
+std::vector<std::string> text_options(const Arguments& arguments, std::string_view name) {
+    return given(arguments, name) ? arguments.options.find(name)->second
+                                  : std::vector<std::string>();
 }
 
 std::optional<std::uint64_t> number_option(const Arguments& arguments, std::string_view name,
@@ -114,6 +128,54 @@ Snapshot snapshot_of(const Arguments& arguments, Detail detail) {
         return read_saved(*path, detail, page_size_of(arguments));
     forbid(arguments, {"--page-size"}, "without --from");
     return read_live(detail);
+}
+
+Snapshot module_snapshot_of(const Arguments& arguments) {
+    auto snapshot = snapshot_of(arguments, Detail::whatever);
+    if (snapshot.features.empty() && !given(arguments, "--from"))
+        throw module_not_loaded();
+    if (snapshot.features.empty())
+        throw Error(Exit::unavailable, "the saved files do not hold the module's state",
+                    "Take a snapshot while the module is loaded.");
+    return snapshot;
+}
+
+std::vector<Candidate> candidates_of(const Arguments& arguments, const Selection& where,
+                                     const Snapshot& machine) {
+    std::vector<Candidate> candidates = {{"present"}};
+    for (const auto& text : text_options(arguments, "--candidate"))
+        candidates.emplace_back(parse_candidate(text, where, machine.page_size))
+            .change.allow_large = given(arguments, "--allow-large");
+    return candidates;
+}
+
+std::vector<Snapshot> preview_candidates(Netlink& module, const Snapshot& machine,
+                                         std::vector<Candidate>& candidates, Consent consent) {
+    std::vector<Snapshot> previews;
+    for (auto& candidate : candidates) {
+        candidate.change.temporary = true;
+        try {
+            preview_change(module, candidate.change, consent, previews.emplace_back(machine));
+        } catch (const Error& error) {
+            throw Error(error.status, fmt::format("{}: {}", candidate.name, error.what()),
+                        error.remedy, error.code);
+        }
+        candidate.same_as_present = std::ranges::all_of(
+            limit_changes(previews.front(), previews.back()), [](const LimitChange& change) {
+                const auto limits = [](const Pageset& p) {
+                    return std::tuple(p.batch, p.high_min.value_or(p.high), p.high_max);
+                };
+                return limits(change.before.limits) == limits(change.after.limits);
+            });
+    }
+    return previews;
+}
+
+void deliver(const Arguments& arguments, std::string_view text) {
+    if (const auto file = text_option(arguments, "--output"))
+        replace_file(*file, text);
+    else
+        print(text);
 }
 
 Exit change_settings(const Arguments& arguments, Netlink& module, const Snapshot& before,

@@ -3,6 +3,7 @@
 
 #include "cli/command.hpp"
 #include "model/settings.hpp"
+#include "model/trial.hpp"
 #include "report/format.hpp"
 #include "system/machine.hpp"
 
@@ -17,9 +18,12 @@ Options source_options();     // --from, --page-size
 Options dry_run_option();
 Options force_option();
 Options allow_large_option();
+Options candidate_option();
+Options output_option();
 
 bool given(const Arguments& arguments, std::string_view name);
 std::optional<std::string> text_option(const Arguments& arguments, std::string_view name);
+std::vector<std::string> text_options(const Arguments& arguments, std::string_view name);
 std::optional<std::uint64_t> number_option(const Arguments& arguments, std::string_view name,
                                            std::uint64_t least, std::uint64_t most);
 std::optional<Milliseconds> duration_option(const Arguments& arguments, std::string_view name);
@@ -39,6 +43,20 @@ Selection selection_of(const Arguments& arguments, const Snapshot& machine);
 
 // The machine that --from names, or else this one.
 Snapshot snapshot_of(const Arguments& arguments, Detail detail);
+
+// The same, but it must have had the module.
+Snapshot module_snapshot_of(const Arguments& arguments);
+
+// The present settings, then each --candidate.
+std::vector<Candidate> candidates_of(const Arguments& arguments, const Selection& where,
+                                     const Snapshot& machine);
+
+// Makes each temporary, has the module check it, and gives the machine as it would be.
+std::vector<Snapshot> preview_candidates(Netlink& module, const Snapshot& machine,
+                                         std::vector<Candidate>& candidates, Consent consent);
+
+// To --output, or else standard output.
+void deliver(const Arguments& arguments, std::string_view text);
 
 // Makes a change to overrides or bypass, and reports before and after.
 Exit change_settings(const Arguments& arguments, Netlink& module, const Snapshot& before,

@@ -15,9 +15,12 @@ namespace {
 
 std::vector<Command> all_commands() {
     std::vector commands = {
-        show_command(),   features_command(),  set_command(),
-        reset_command(),  recalc_command(),    drain_command(),
-        bypass_command(), numa_stat_command(), monitor_command(),
+        show_command(),    features_command(),  set_command(),    reset_command(),
+        recalc_command(),  drain_command(),     bypass_command(), numa_stat_command(),
+        monitor_command(), hooks_command(),     doctor_command(), stat_command(),
+        top_command(),     snapshot_command(),  diff_command(),   bench_command(),
+        trial_command(),   hugeclear_command(), frag_command(),   compact_command(),
+        profile_command(), metrics_command(),
     };
     for (auto& command : commands)
         command.options.push_back({"--json", nullptr, "Print JSON"});

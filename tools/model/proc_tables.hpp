@@ -10,5 +10,9 @@ namespace pagetune {
 Counters parse_counters(std::string_view file, std::string_view text);
 
 std::vector<FreeArea> parse_buddyinfo(std::string_view file, std::string_view text);
+std::vector<FreeArea> parse_pagetypeinfo(std::string_view file, std::string_view text);
+
+// What buddyinfo would have said.
+std::vector<FreeArea> sum_over_types(const std::vector<FreeArea>& types);
 
 }  // namespace pagetune

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/clearing.hpp"
 #include "model/id_list.hpp"
 
 // Everything that is known about one machine at one moment.
@@ -64,11 +65,13 @@ struct Zone {
     bool operator==(const Zone&) const = default;
 };
 
-// One line of /proc/buddyinfo.
+// One line of /proc/buddyinfo or /proc/pagetypeinfo.
 struct FreeArea {
     Id node = 0;
     std::string zone;
     std::vector<std::uint64_t> by_order;
+    std::string type;     // only in pagetypeinfo
+    bool capped = false;  // the kernel gave up counting, so there are more
 
     bool operator==(const FreeArea&) const = default;
 };
@@ -90,6 +93,14 @@ struct Feature {
     bool operator==(const Feature&) const = default;
 };
 
+struct Hook {
+    std::string name;
+    bool attached = false;
+    bool kept = false;
+
+    bool operator==(const Hook&) const = default;
+};
+
 struct Snapshot {
     bool from_module = false;
     bool temporary = false;  // a trial's settings are in force
@@ -104,6 +115,9 @@ struct Snapshot {
     Counters vmstat;
     Counters sysctls;  // under vm, without the prefix
     std::map<Id, Counters> numa_counters;
+    std::vector<FreeArea> free_types;  // only from saved files, or on request
+    std::vector<Hook> hooks;
+    std::optional<Hugeclear> hugeclear;  // where that feature is on
 
     bool operator==(const Snapshot&) const = default;
 };

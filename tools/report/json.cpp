@@ -64,6 +64,13 @@ std::string json_line(const Json& value) {
     return value.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
+std::string change_document(const Json& before, const Json& after, bool dry_run, const Json& more) {
+    Json json = {
+        {"dry_run", dry_run}, {"changed", before != after}, {"before", before}, {"after", after}};
+    json.update(more);
+    return json_document(json);
+}
+
 Json pagesets_json(const Snapshot& snapshot) {
     Json json = {{"page_size", snapshot.page_size},
                  {"page_size_assumed", snapshot.page_size_assumed},

@@ -18,6 +18,10 @@ Json or_null(const std::optional<Value>& value) {
     return value ? Json(*value) : Json();
 }
 
+// The report of one change, with the keys of `more` added.
+std::string change_document(const Json& before, const Json& after, bool dry_run,
+                            const Json& more = Json::object());
+
 // What show --json prints, and other reports embed.
 Json pagesets_json(const Snapshot& snapshot);
 

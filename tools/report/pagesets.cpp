@@ -111,8 +111,6 @@ Json outcome_json(const Outcome& outcome) {
             {"after", pagesets_json(outcome.after)}};
 }
 
-constexpr auto dry_run_note = "Dry run: nothing was changed.\n";
-
 }  // namespace
 
 std::string page_size_note(const Snapshot& snapshot) {
@@ -155,7 +153,7 @@ std::string change_report(const Outcome& outcome, Format format) {
         text = outcome.dry_run ? "No limit would change.\n" : "No limit changed.\n";
     for (const auto& zone : outcome.skipped)
         text += fmt::format("Skipped zone {} of node {}: {}.\n", zone.zone, zone.node, zone.reason);
-    return text + (outcome.dry_run ? dry_run_note : "");
+    return text + dry_run_note(outcome.dry_run);
 }
 
 std::string drain_report(const Outcome& outcome, std::uint64_t freed_pages, Format format) {
@@ -174,7 +172,7 @@ std::string drain_report(const Outcome& outcome, std::uint64_t freed_pages, Form
     return format_table("rlrr", rows) +
            fmt::format("{} {} ({}).\n{}", outcome.dry_run ? "Would free" : "Freed",
                        plural(freed_pages, "page"), format_bytes(bytes),
-                       outcome.dry_run ? dry_run_note : "");
+                       dry_run_note(outcome.dry_run));
 }
 
 }  // namespace pagetune

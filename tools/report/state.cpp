@@ -104,7 +104,7 @@ std::string numa_switch_report(const Snapshot& before, bool enable, bool dry_run
     return fmt::format(
         "{}NUMA statistics: {} -> {}\n{}",
         erases ? "Turning them off erases these counters:\n" + numa_table(before) : "",
-        word(was_enabled), word(enable), dry_run ? "Dry run: nothing was changed.\n" : "");
+        word(was_enabled), word(enable), dry_run_note(dry_run));
 }
 
 std::string event_report(const Event& event, std::chrono::system_clock::time_point time,

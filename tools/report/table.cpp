@@ -29,6 +29,15 @@ std::string format_table(std::string_view align, const std::vector<Row>& rows) {
     return text;
 }
 
+std::string change_line(const std::string& what, const std::string& before,
+                        const std::string& after) {
+    return what + ": " + before + (before == after ? " (unchanged)" : " -> " + after) + '\n';
+}
+
+const char* dry_run_note(bool dry_run) {
+    return dry_run ? "Dry run: nothing was changed.\n" : "";
+}
+
 std::string wrap(std::string_view text, std::size_t indent) {
     constexpr std::size_t width = 79;
     std::string wrapped;

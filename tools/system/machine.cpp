@@ -7,9 +7,12 @@
 #include <bit>
 
 #include "model/proc_tables.hpp"
+#include "model/snapshot_file.hpp"
 #include "model/text.hpp"
 #include "model/zoneinfo.hpp"
+#include "system/clearing.hpp"
 #include "system/cpus.hpp"
+#include "system/hooks.hpp"
 #include "system/pagesets.hpp"
 
 namespace pagetune {
@@ -72,6 +75,13 @@ void add_surroundings(const Tree& tree, Snapshot& snapshot) {
     add_numa_counters(tree, snapshot);
 }
 
+// Never on a live machine, where reading it holds the zone lock.
+void add_pagetypeinfo(const Path& file, std::string_view text, Snapshot& snapshot) {
+    snapshot.free_types = parse_pagetypeinfo(file.string(), text);
+    if (snapshot.free_areas.empty())
+        snapshot.free_areas = sum_over_types(snapshot.free_types);
+}
+
 Snapshot read_this_machine(Netlink* module, Detail detail) {
     Snapshot snapshot{.page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
                       .topology = read_topology(live_tree.sys)};
@@ -82,8 +92,12 @@ Snapshot read_this_machine(Netlink* module, Detail detail) {
     if (detail == Detail::pagesets)
         return snapshot;
     add_surroundings(live_tree, snapshot);
-    if (module != nullptr)
-        snapshot.features = read_features(*module);
+    if (module == nullptr)
+        return snapshot;
+    snapshot.features = read_features(*module);
+    snapshot.hooks = read_hooks(*module);
+    if (has_feature(*module, "hugeclear"))
+        snapshot.hugeclear = read_hugeclear(*module);
     return snapshot;
 }
 
@@ -110,6 +124,8 @@ Snapshot read_folder(const Path& folder, Detail detail) {
         add_zoneinfo(*zoneinfo, read_file(*zoneinfo), snapshot);
     if (detail != Detail::pagesets)
         add_surroundings(tree, snapshot);
+    if (const auto file = find_file(tree, "pagetypeinfo"); file && detail != Detail::pagesets)
+        add_pagetypeinfo(*file, read_file(*file), snapshot);
     if (!zoneinfo &&
         (detail != Detail::whatever || (snapshot.free_areas.empty() && snapshot.vmstat.empty())))
         throw Error(Exit::usage,
@@ -122,11 +138,19 @@ Snapshot read_folder(const Path& folder, Detail detail) {
 Snapshot read_one_file(const Path& file, Detail detail) {
     const auto text = read_file(file);
     const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+    if (trim(text).starts_with('{')) {
+        auto snapshot = parse_snapshot(file.string(), text);
+        if (snapshot.zones.empty() && detail != Detail::whatever)
+            throw Error(Exit::usage, file.string() + " has no zones", "Take the snapshot again.");
+        return snapshot;
+    }
     Snapshot snapshot{.page_size_assumed = true};
     if (detail != Detail::whatever || has("pagesets") || has("spanned"))
         add_zoneinfo(file, text, snapshot);
     else if (has("nr_free_pages"))
         snapshot.vmstat = parse_counters(file.string(), text);
+    else if (has(", type"))
+        add_pagetypeinfo(file, text, snapshot);
     else
         snapshot.free_areas = parse_buddyinfo(file.string(), text);
     return snapshot;
@@ -162,6 +186,16 @@ Counters read_vmstat() {
 
 std::vector<FreeArea> read_buddyinfo() {
     return parse_buddyinfo("/proc/buddyinfo", read_file("/proc/buddyinfo"));
+}
+
+Netlink connect_to_measure() {
+    try {
+        return connect_to_change(false);
+    } catch (const Error& error) {
+        if (error.code != EPERM)
+            throw;
+        return {};
+    }
 }
 
 Netlink connect_to_change(bool dry_run) {

@@ -27,4 +27,7 @@ std::vector<FreeArea> read_buddyinfo();
 // Connects in order to change something: the module first learns which CPUs are isolated.
 Netlink connect_to_change(bool dry_run);
 
+// The same, for a command that is still of use without privilege.
+Netlink connect_to_measure();
+
 }  // namespace pagetune

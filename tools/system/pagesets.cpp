@@ -111,13 +111,12 @@ void read_state(Netlink& module, const Request& pagesets, Snapshot& snapshot) {
         module.call(Request(PAGETUNE_CMD_STATE_GET)).has(PAGETUNE_A_STATE_TEMPORARY);
 }
 
-// The enumerations count from 1. A newer module may send more than we know.
-template <std::size_t Count>
-std::string name_of(std::uint32_t value, const std::array<const char*, Count>& names) {
-    return value >= 1 && value <= Count ? names.at(value - 1) : fmt::format("unknown-{}", value);
-}
-
 }  // namespace
+
+std::string enum_name(std::uint32_t value, std::span<const char* const> names) {
+    return value >= 1 && value <= names.size() ? names[value - 1]
+                                               : fmt::format("unknown-{}", value);
+}
 
 Request request_with(int command, Consent consent) {
     Request request(command);
@@ -193,8 +192,8 @@ Event to_event(const Attributes& message) {
         "set",      "reset",   "bypass",   "recalc", "drain",     "numa-stat", "isolated",
         "restored", "expired", "released", "hook",   "hugeclear", "compact"};
     static constexpr std::array sources = {"netlink", "sysfs", "module"};
-    Event event{.type = name_of(message.u32(PAGETUNE_A_EVENT_TYPE), types),
-                .source = name_of(message.u32(PAGETUNE_A_EVENT_SOURCE), sources),
+    Event event{.type = enum_name(message.u32(PAGETUNE_A_EVENT_TYPE), types),
+                .source = enum_name(message.u32(PAGETUNE_A_EVENT_SOURCE), sources),
                 .nodes = message.find_text(PAGETUNE_A_EVENT_NODES),
                 .zones = message.find_text(PAGETUNE_A_EVENT_ZONES),
                 .cpus = message.find_text(PAGETUNE_A_EVENT_CPUS),
@@ -206,6 +205,7 @@ Event to_event(const Attributes& message) {
                 .duration_ms = message.u32(PAGETUNE_A_EVENT_DURATION_MS)};
     if (message.has(PAGETUNE_A_EVENT_VALUE))
         event.value = message.u64(PAGETUNE_A_EVENT_VALUE);
+    event.name = message.find_text(PAGETUNE_A_EVENT_NAME);
     return event;
 }
 

@@ -29,6 +29,9 @@ void report_partitions(Netlink& module, const IdList& cpus);
 Request request_with(int command, Consent consent);
 void put_target(Request& request, const Selection& target);
 
+// The enumerations count from 1. A newer module may send more than we know.
+std::string enum_name(std::uint32_t value, std::span<const char* const> names);
+
 Event to_event(const Attributes& message);
 
 }  // namespace pagetune

@@ -61,7 +61,8 @@ TEST(Zoneinfo, ACutInsideAZoneNeverGivesAWrongTotal) {
     const auto machine = example_machine(1, 12);
     const auto text = as_zoneinfo(machine);
     for (std::size_t length = 0; length < text.size(); length++) {
-        const auto error = error_of([&] { EXPECT_EQ(zones_in(text.substr(0, length)), machine.zones); });
+        const auto error =
+            error_of([&] { EXPECT_EQ(zones_in(text.substr(0, length)), machine.zones); });
         if (length < text.find("node_unreclaimable")) {
             ASSERT_THAT(error, testing::MatchesRegex("file:[0-9]+: .*")) << length;
         }

@@ -19,7 +19,8 @@ TEST(Units, SizesBecomeWholePages) {
     EXPECT_EQ(parse_pages("--high", "16M", 4096), 4096U);
     EXPECT_EQ(parse_pages("--high", "1GiB", 65536), 16384U);
     for (const auto* bad : {"5K", "M", "-4M", "4294967296", "99999999999T", "4Mx"})
-        EXPECT_THAT(error_of([&] { parse_pages("--high", bad, 4096); }), HasSubstr("--high")) << bad;
+        EXPECT_THAT(error_of([&] { parse_pages("--high", bad, 4096); }), HasSubstr("--high"))
+            << bad;
 }
 
 TEST(Units, Durations) {

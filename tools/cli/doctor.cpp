@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/doctor.hpp"
+
+#include "cli/options.hpp"
+
+namespace pagetune {
+namespace {
+
+Exit run(const Arguments& arguments) {
+    const auto snapshot = snapshot_of(arguments, Detail::whatever);
+    const auto findings = diagnose(snapshot);
+    print(doctor_report(snapshot, findings, format_of(arguments)));
+    return !findings.empty() && findings[0].severity > Severity::info ? Exit::findings : Exit::done;
+}
+
+}  // namespace
+
+Command doctor_command() {
+    return {"doctor", "Say what is wrong, and how to mend it",
+            "Quiet. Needs neither root nor the module. Exits with 3 on a warning or worse.",
+            source_options(), run};
+}
+
+}  // namespace pagetune

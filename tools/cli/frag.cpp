@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/options.hpp"
+#include "model/proc_tables.hpp"
+#include "report/block_map.hpp"
+#include "report/fragmentation.hpp"
+#include "system/compaction.hpp"
+
+namespace pagetune {
+namespace {
+
+struct Map {
+    std::vector<ZoneBlocks> zones;
+    std::string why_none;
+};
+
+Map read_map(const Arguments& arguments, const Selection& selection) {
+    if (given(arguments, "--from"))
+        return {{}, "saved files hold none"};
+    try {
+        Netlink module;
+        return {read_blocks(module, selection)};
+    } catch (const Error& error) {
+        if (error.status != Exit::unavailable && error.code != EPERM)
+            throw;
+        return {{}, error.what()};
+    }
+}
+
+Exit run(const Arguments& arguments) {
+    auto snapshot = snapshot_of(arguments, Detail::whatever);
+    const auto selection = selection_of(arguments, snapshot);
+    if (!given(arguments, "--types"))
+        snapshot.free_types.clear();
+    else if (!given(arguments, "--from"))
+        snapshot.free_types =
+            parse_pagetypeinfo("/proc/pagetypeinfo", read_file("/proc/pagetypeinfo"));
+    if (snapshot.free_areas.empty() || (given(arguments, "--types") && snapshot.free_types.empty()))
+        throw Error(Exit::usage, "the saved files do not list free memory in that detail",
+                    "Save /proc/buddyinfo too, and for --types /proc/pagetypeinfo.");
+    for (auto* areas : {&snapshot.free_areas, &snapshot.free_types})
+        std::erase_if(*areas, [&](const FreeArea& area) {
+            return !selects_zone(selection, area.node, area.zone);
+        });
+    if (snapshot.free_areas.empty())
+        throw Error(Exit::usage, "the selection matches no zone", "Run pagetune frag to see them.");
+
+    const auto map = read_map(arguments, selection);
+    if (const auto file = text_option(arguments, "--svg")) {
+        if (map.zones.empty())
+            throw Error(Exit::unavailable, "there is no map to draw: " + map.why_none,
+                        "Run it as root, with the module loaded.");
+        replace_file(*file, block_map_svg(map.zones, snapshot.page_size));
+    }
+    print(frag_report(snapshot, map.zones, map.why_none, format_of(arguments)));
+    return Exit::done;
+}
+
+}  // namespace
+
+Command frag_command() {
+    return {"frag", "Show how free memory is broken up, and what huge blocks would cost",
+            "Quiet. The map and the costs need root and the module; the rest needs neither.",
+            Options{{"--svg", "FILE", "Also draw the map there"},
+                    {"--types", nullptr, "Also read pagetypeinfo, which holds the zone lock"}} +
+                zone_options() + source_options(),
+            run};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/metrics.hpp"
+
+#include "cli/options.hpp"
+
+namespace pagetune {
+namespace {
+
+Exit run(const Arguments& arguments) {
+    deliver(arguments, metrics_report(snapshot_of(arguments, Detail::everything),
+                                      given(arguments, "--per-cpu"), format_of(arguments)));
+    return Exit::done;
+}
+
+}  // namespace
+
+Command metrics_command() {
+    return {"metrics", "Print metrics for Prometheus", "Quiet. Needs neither root nor the module.",
+            Options{{"--per-cpu", nullptr, "Add a series for each CPU of each zone"}} +
+                output_option() + source_options(),
+            run};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/options.hpp"
+#include "model/snapshot_file.hpp"
+
+namespace pagetune {
+namespace {
+
+Exit run(const Arguments& arguments) {
+    if (!arguments.words.empty())
+        forbid(arguments, {"--output"}, "with a FILE");
+    const auto text = write_snapshot(snapshot_of(arguments, Detail::everything));
+    if (arguments.words.empty() || arguments.words[0] == "-")
+        deliver(arguments, text);
+    else
+        replace_file(arguments.words[0], text);
+    return Exit::done;
+}
+
+}  // namespace
+
+Command snapshot_command() {
+    return {"snapshot",
+            "Save everything that show and doctor read, as one JSON file",
+            "Quiet. Needs neither root nor the module. With no FILE it prints the snapshot.",
+            source_options() + output_option(),
+            run,
+            "[FILE]",
+            1};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/options.hpp"
+#include "report/json.hpp"
+#include "report/live_view.hpp"
+#include "system/cpus.hpp"
+#include "system/process.hpp"
+#include "system/terminal.hpp"
+
+namespace pagetune {
+namespace {
+
+void print_frame(LiveView& view, Format format) {
+    if (format == Format::json) {
+        auto json = pagesets_json(view.now);
+        json["allocated_per_second"] = or_null(view.allocated_per_second);
+        json["freed_per_second"] = or_null(view.freed_per_second);
+        print(json_line(json));
+        return;
+    }
+    auto lines = render(view, 80, SIZE_MAX / 2);
+    lines.back().clear();
+    for (const auto& line : lines)
+        print(line.substr(line.starts_with('\t') ? 1 : 0) + '\n');
+}
+
+// Returns false to quit.
+bool interact(Screen& screen, LiveView& view, Clock::time_point until) {
+    while (!interrupted() && Clock::now() < until) {
+        screen.draw(render(view, screen.columns(), screen.rows()));
+        const int key = screen.read_key(std::chrono::ceil<Milliseconds>(until - Clock::now()));
+        const auto step = key == Screen::up || key == Screen::down ? 1 : screen.rows() / 2;
+        if (key == 'q')
+            return false;
+        if (key == 's')
+            view.sort = static_cast<SortKey>((static_cast<int>(view.sort) + 1) % 4);
+        else if (key == Screen::down || key == Screen::page_down)
+            view.first_row += step;
+        else if (key == Screen::up || key == Screen::page_up)
+            view.first_row -= std::min(step, view.first_row);
+    }
+    return !interrupted();
+}
+
+Exit run(const Arguments& arguments) {
+    const auto interval = duration_option(arguments, "--interval").value_or(Milliseconds(1000));
+    const bool interactive = output_is_terminal() && format_of(arguments) == Format::text;
+    auto frames = number_option(arguments, "--count", 1, UINT32_MAX)
+                      .value_or(given(arguments, "--from") && !interactive ? 1 : UINT64_MAX);
+    const std::vector<std::string_view> keys = {"cached", "fill", "cpu", "change"};
+    const auto key =
+        choice_word({.words = {text_option(arguments, "--sort").value_or("cached")}}, 0, keys);
+    LiveView view{.sort = static_cast<SortKey>(std::ranges::find(keys, key) - keys.begin())};
+
+    catch_interrupts();
+    std::optional<Screen> screen;
+    for (auto last = Clock::now(); frames-- > 0;) {
+        // CPUs may have been isolated since the last frame.
+        move_to_housekeeping();
+        const auto machine = snapshot_of(arguments, Detail::everything);
+        add_sample(view, select(machine, selection_of(arguments, machine)), seconds_since(last));
+        last = Clock::now();
+        if (interactive && !screen)
+            screen.emplace();
+        if (!screen)
+            print_frame(view, format_of(arguments));
+        if (screen ? !interact(*screen, view, last + interval)
+                   : frames == 0 || !sleep_until(last + interval))
+            break;
+    }
+    return Exit::done;
+}
+
+}  // namespace
+
+Command top_command() {
+    return {"top", "Watch the zones and CPUs live",
+            "Quiet, and never runs on an isolated CPU. Needs neither root nor the module. "
+            "Into a pipe it prints plain frames; with --json, one object on each line.",
+            Options{{"--interval", "DURATION", "Time between frames (default: 1s)"},
+                    {"--count", "N", "Stop after this many frames"},
+                    {"--sort", "KEY", "cached, fill, cpu or change"}} +
+                selection_options() + source_options(),
+            run};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Pageblocks, and which of them to empty.
+#pragma once
+
+#include "model/snapshot.hpp"
+#include "model/units.hpp"
+
+namespace pagetune {
+
+// In the order of the netlink spec.
+enum class BlockKind : std::uint32_t {
+    hole = 1,
+    free,
+    movable,
+    other_type,
+    writeback,
+    pinned,
+    mlocked,
+    kernel,
+    slab,
+    huge,
+    reserved,
+};
+
+struct Block {
+    BlockKind kind = BlockKind::hole;
+    std::uint32_t free = 0;
+    std::uint32_t movable = 0;
+};
+
+struct ZoneBlocks {
+    Id node = 0;
+    std::string zone;
+    unsigned order = 0;
+    std::uint64_t first_pfn = 0;
+    std::uint64_t high_watermark = 0;
+    std::vector<Block> blocks;
+};
+
+struct Step {
+    std::uint64_t pfn = 0;
+    std::uint32_t pages = 0;  // to move
+    std::uint32_t zone = 0;   // an index into the map
+};
+
+// Every block that could be emptied, cheapest first, and how many each zone has room for.
+struct Candidates {
+    std::vector<Step> steps;
+    std::vector<std::uint64_t> room;
+};
+
+struct CompactionGoal {
+    std::uint64_t blocks = 0;
+    std::uint64_t most_pages = UINT64_MAX;
+    std::optional<Milliseconds> timeout;
+};
+
+// The free blocks are buddyinfo's, and the moved pages vmstat's.
+struct CompactionResult {
+    std::int64_t free_before = 0;
+    std::int64_t free_after = 0;
+    std::map<Id, std::int64_t> gain_by_node;
+    std::uint64_t tried = 0;
+    std::uint64_t won = 0;
+    std::uint64_t moved_pages = 0;
+    std::optional<std::uint64_t> reserved;
+    std::string stopped_by;  // signal, timeout, max-pages or no-room
+};
+
+Candidates find_candidates(const std::vector<ZoneBlocks>& map);
+
+// The cheapest that fit, up to `blocks` of them and `most_pages` of moves.
+std::vector<Step> plan_compaction(const Candidates& candidates, std::uint64_t blocks,
+                                  std::uint64_t most_pages = UINT64_MAX);
+
+std::uint64_t cost_of(const std::vector<Step>& steps);
+
+// The order of a huge page, or the largest that the area has.
+unsigned huge_order(std::uint64_t page_size, const FreeArea& area);
+
+// The free pages in pieces of this order or more.
+std::uint64_t pages_from_order(const FreeArea& area, unsigned order);
+
+}  // namespace pagetune

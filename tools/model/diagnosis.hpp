@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// What is wrong with a machine, and how to mend it.
+#pragma once
+
+#include "model/snapshot.hpp"
+
+namespace pagetune {
+
+enum class Severity { info, warning, critical };
+
+struct Finding {
+    std::string id;  // stable
+    Severity severity = Severity::info;
+    std::string message;
+    std::string remedy;
+    Counters evidence;
+    std::optional<Id> node;
+    std::optional<std::string> zone;
+};
+
+// The worst first.
+std::vector<Finding> diagnose(const Snapshot& snapshot);
+
+// One of its checks.
+std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone);
+
+const char* name_of(Severity severity);
+
+}  // namespace pagetune

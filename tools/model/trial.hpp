@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Candidate settings, and whether one of them is really faster.
+#pragma once
+
+#include "model/settings.hpp"
+#include "model/statistics.hpp"
+
+namespace pagetune {
+
+// In seconds.
+struct RunTimes {
+    double elapsed = 0;
+    double user = 0;
+    double system = 0;
+    std::optional<double> lock_waits;  // a count
+    std::optional<double> lock_wait_time;
+};
+
+// In a trial the first is the present settings, and runs[n] of each are from one round.
+struct Candidate {
+    std::string name;
+    Change change;
+    bool same_as_present = false;
+    std::vector<RunTimes> runs;
+};
+
+// "batch=63,high=16M"
+Candidate parse_candidate(std::string_view text, const Selection& where, std::uint64_t page_size);
+
+// Short, middling and long lists, each with a small and a large batch.
+std::vector<Candidate> sweep(const Snapshot& machine, const Selection& where);
+
+Estimate estimate_of(const Candidate& candidate, double (*pick)(const RunTimes&));
+
+// Elapsed time less that of `other`, round by round, at a confidence that allows for
+// `comparisons` chances of a fluke.
+Estimate difference(const Candidate& candidate, const Candidate& other, std::size_t comparisons);
+
+// -1 if it is significantly faster than `other`, 1 if slower, else 0.
+int compare(const Candidate& candidate, const Candidate& other, std::size_t comparisons);
+
+// The fastest of those that are significantly faster than the present settings.
+std::optional<std::size_t> find_winner(const std::vector<Candidate>& candidates);
+
+}  // namespace pagetune

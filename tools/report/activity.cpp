@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/activity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/text.hpp"
+#include "model/units.hpp"
+#include "report/clearing.hpp"
+#include "report/json.hpp"
+#include "report/table.hpp"
+
+namespace pagetune {
+namespace {
+
+std::string time_cell(std::uint64_t nanoseconds) {
+    return format_nanoseconds(static_cast<double>(nanoseconds));
+}
+
+std::uint64_t count(const Counters& counters, std::string_view name) {
+    return find_counter(counters, name).value_or(0);
+}
+
+std::uint64_t scanned_pages(const Activity& activity) {
+    return count(activity.vmstat, "compact_migrate_scanned") +
+           count(activity.vmstat, "compact_free_scanned");
+}
+
+Json ratio_json(std::uint64_t part, double whole) {
+    return whole > 0 ? Json(ratio(part, whole)) : Json();
+}
+
+Json histogram_json(const Histogram& histogram) {
+    Json buckets = Json::array();
+    for (std::size_t bucket = 0; bucket < histogram.size(); bucket++)
+        if (histogram[bucket] != 0)
+            buckets.push_back({{"below_ns", 1ULL << bucket}, {"count", histogram[bucket]}});
+    return buckets;
+}
+
+std::string histogram_table(const char* heading, const Histogram& histogram) {
+    const auto used = [](std::uint64_t n) { return n != 0; };
+    const std::size_t first = std::ranges::find_if(histogram, used) - histogram.begin();
+    const std::size_t end =
+        histogram.rend() - std::find_if(histogram.rbegin(), histogram.rend(), used);
+    std::vector<Row> rows = {{heading, "COUNT", ""}};
+    for (auto bucket = first; bucket < end; bucket++)
+        rows.push_back({"< " + time_cell(1ULL << bucket), fmt::to_string(histogram[bucket]),
+                        std::string(std::lround(std::ceil(40 * ratio(histogram[bucket],
+                                                                     std::ranges::max(histogram)))),
+                                    '#')});
+    return rows.size() > 1 ? '\n' + format_table("rrl", rows) : "";
+}
+
+Json verdict_json(const Verdict& verdict) {
+    return {{"id", verdict.id},
+            {"text", verdict.text},
+            {"command", verdict.command.empty() ? Json() : Json(verdict.command)}};
+}
+
+std::string verdict_text(const Verdict& verdict) {
+    return wrap(verdict.text, 2) +
+           (verdict.command.empty() ? "" : fmt::format("  Next: {}\n", printable(verdict.command)));
+}
+
+Json locks_json(const Observed& observed) {
+    if (!observed.locks)
+        return {};
+    Json zones = Json::array();
+    for (const auto& zone : *observed.locks)
+        zones.push_back({{"node", zone.node},
+                         {"zone", zone.zone},
+                         {"list_waits", zone.lists.count},
+                         {"list_wait_ns", zone.lists.nanoseconds},
+                         {"direct_waits", zone.direct.count},
+                         {"direct_wait_ns", zone.direct.nanoseconds},
+                         {"histogram", histogram_json(zone.histogram)}});
+    return zones;
+}
+
+std::string locks_text(const Observed& observed) {
+    if (!observed.locks)
+        return "Zone locks: not measurable.\n";
+    if (observed.locks->empty())
+        return "Zone locks: no wait was traced. The first waiter for a lock never is.\n";
+    std::vector<Row> rows = {{"NODE", "ZONE", "FOR LISTS", "TIME", "ROUND LISTS", "TIME"}};
+    for (const auto& zone : *observed.locks)
+        rows.push_back({fmt::to_string(zone.node), zone.zone, fmt::to_string(zone.lists.count),
+                        time_cell(zone.lists.nanoseconds), fmt::to_string(zone.direct.count),
+                        time_cell(zone.direct.nanoseconds)});
+    return "Waits for zone locks:\n" + format_table("rlrrrr", rows) +
+           histogram_table("WAIT", total_waits(*observed.locks).histogram);
+}
+
+Json detail_json(const CompactionDetail& detail) {
+    Json json = detail.counts;
+    json["histogram"] = histogram_json(detail.histogram);
+    json["processes"] = json["worst_blocks"] = Json::array();
+    for (const auto& process : detail.sufferers)
+        json["processes"].push_back({{"pid", process.pid},
+                                     {"name", process.name},
+                                     {"stalls", process.stalls.count},
+                                     {"total_ns", process.stalls.nanoseconds},
+                                     {"longest_ns", process.longest_ns}});
+    for (const auto& block : detail.blocks)
+        json["worst_blocks"].push_back(
+            {{"pfn", block.pfn}, {"rescans", block.rescans}, {"revisits", block.revisits}});
+    return json;
+}
+
+Json compaction_json(const Activity& activity) {
+    const auto stalls = count(activity.vmstat, "compact_stall");
+    const auto successes = count(activity.vmstat, "compact_success");
+    const auto moved = count(activity.vmstat, "pgmigrate_success");
+    const auto& detail = activity.observed.compaction;
+    return {{"stalls", stalls},
+            {"successes", successes},
+            {"success_rate", ratio_json(successes, static_cast<double>(stalls))},
+            {"scanned_pages", scanned_pages(activity)},
+            {"moved_pages", moved},
+            {"scanned_per_moved", ratio_json(scanned_pages(activity), static_cast<double>(moved))},
+            {"observer", detail ? detail_json(*detail) : Json()}};
+}
+
+std::string detail_text(const CompactionDetail& detail) {
+    const auto& counts = detail.counts;
+    if (count(counts, "runs") == 0)
+        return "";
+    auto text = wrap(fmt::format(
+        "In {}: {} first visits to a block ({} to a block of an earlier run), {} continuations, "
+        "and {} rescans of {}.",
+        plural(count(counts, "runs"), "run"), count(counts, "first_visits"),
+        count(counts, "revisits"), count(counts, "continuations"), count(counts, "rescans"),
+        plural(count(counts, "rescanned_pages"), "page")));
+    if (const auto dropped = count(counts, "dropped_runs"); dropped != 0)
+        text += fmt::format("Too many tasks compacted: {} runs were not followed.\n", dropped);
+    text += histogram_table("STALL", detail.histogram);
+
+    std::vector<Row> rows = {{"PID", "PROCESS", "STALLS", "TOTAL", "LONGEST"}};
+    for (const auto& process : detail.sufferers)
+        rows.push_back({fmt::to_string(process.pid), printable(process.name),
+                        fmt::to_string(process.stalls.count), time_cell(process.stalls.nanoseconds),
+                        time_cell(process.longest_ns)});
+    text += rows.size() > 1 ? '\n' + format_table("rlrrr", rows) : "";
+    rows = {{"BLOCK AT PFN", "RESCANS", "LATER RUNS"}};
+    for (const auto& block : detail.blocks)
+        rows.push_back({fmt::format("{:#x}", block.pfn), fmt::to_string(block.rescans),
+                        fmt::to_string(block.revisits)});
+    return text + (rows.size() > 1 ? '\n' + format_table("rrr", rows) : "");
+}
+
+std::string compaction_text(const Activity& activity) {
+    const auto stalls = count(activity.vmstat, "compact_stall");
+    const auto moved = count(activity.vmstat, "pgmigrate_success");
+    auto text = "Compaction: " + plural(stalls, "stall");
+    if (stalls != 0)
+        text += fmt::format(", {:.0f} % successful",
+                            100 * ratio(count(activity.vmstat, "compact_success"), stalls));
+    text += fmt::format("; {} scanned, {} moved", plural(scanned_pages(activity), "page"), moved);
+    if (moved != 0)
+        text += fmt::format(" ({:.1f} scanned for each)", ratio(scanned_pages(activity), moved));
+    const auto& observed = activity.observed;
+    return wrap(text + '.') +
+           (observed.compaction
+                ? detail_text(*observed.compaction)
+                : wrap(fmt::format("Stall times and rescans are not measurable: {}.",
+                                   observed.why_no_compaction)));
+}
+
+}  // namespace
+
+std::string stat_report(const Activity& activity, const std::vector<std::string>& program,
+                        Format format) {
+    const auto allocated = sum_with_prefix(activity.vmstat, "pgalloc_");
+    const auto freed = count(activity.vmstat, "pgfree");
+    const auto seconds = activity.seconds.value_or(0);
+    const auto locks = judge_locks(activity, program);
+    const auto compaction = judge_compaction(activity);
+    if (format == Format::json)
+        return json_document(
+            {{"seconds", or_null(activity.seconds)},
+             {"allocated_pages", allocated},
+             {"freed_pages", freed},
+             {"allocated_per_second", ratio_json(allocated, seconds)},
+             {"freed_per_second", ratio_json(freed, seconds)},
+             {"locks", locks_json(activity.observed)},
+             {"compaction", compaction_json(activity)},
+             {"hugeclear", activity.hugeclear ? hugeclear_json(*activity.hugeclear) : Json()},
+             {"verdicts",
+              {{"locks", verdict_json(locks)}, {"compaction", verdict_json(compaction)}}}});
+
+    const auto rate = [&](std::uint64_t pages) {
+        return activity.seconds ? fmt::format("{:.0f}", ratio(pages, seconds)) : "";
+    };
+    return fmt::format(
+        "{}, on the whole machine:\n{}\n{}\n{}{}\nVerdict:\n{}{}",
+        activity.seconds ? fmt::format("In {:.2f} s", seconds) : "Since boot",
+        format_table("lrr", {{"", "PAGES", "PER SECOND"},
+                             {"allocated", fmt::to_string(allocated), rate(allocated)},
+                             {"freed", fmt::to_string(freed), rate(freed)}}),
+        locks_text(activity.observed), compaction_text(activity),
+        activity.hugeclear ? '\n' + hugeclear_counts(*activity.hugeclear) : "", verdict_text(locks),
+        verdict_text(compaction));
+}
+
+}  // namespace pagetune

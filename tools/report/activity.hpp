@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "model/activity.hpp"
+#include "report/format.hpp"
+
+namespace pagetune {
+
+// `program` is what was measured, for the suggested trial.
+std::string stat_report(const Activity& activity, const std::vector<std::string>& program,
+                        Format format);
+
+}  // namespace pagetune

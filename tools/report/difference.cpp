@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/difference.hpp"
+
+#include <fmt/format.h>
+
+#include "model/blocks.hpp"
+#include "model/diagnosis.hpp"
+#include "model/groups.hpp"
+#include "report/json.hpp"
+#include "report/pagesets.hpp"
+#include "report/table.hpp"
+
+namespace pagetune {
+namespace {
+
+using Facts = std::map<std::string, Json>;
+
+// Everything but the limits, by a name that both sides share.
+Facts facts_of(const Snapshot& snapshot) {
+    Facts facts = {{"kernel", snapshot.kernel_release},
+                   {"page size", snapshot.page_size},
+                   {"module", snapshot.from_module},
+                   {"online CPUs", format_id_list(online_cpus(snapshot))},
+                   {"isolated CPUs", format_id_list(snapshot.topology.isolated)},
+                   {"total cached pages", cached_pages(snapshot)},
+                   {"total free pages", free_pages(snapshot)}};
+    for (const auto& zone : snapshot.zones) {
+        const auto name = fmt::format("node {} {} ", zone.node, zone.name);
+        facts[name + "managed pages"] = zone.managed_pages;
+        facts[name + "cached pages"] = cached_pages(zone);
+        facts[name + "free pages"] = zone.free_pages;
+    }
+    for (const auto& area : snapshot.free_areas)
+        facts[fmt::format("node {} {} free huge blocks", area.node, area.zone)] =
+            pages_from_order(area, huge_order(snapshot.page_size, area)) >>
+            huge_order(snapshot.page_size, area);
+    for (const auto& [name, value] : snapshot.sysctls)
+        facts["vm." + name] = value;
+    for (const auto& [name, value] : snapshot.vmstat)
+        for (const auto* prefix : {"pgalloc_", "pgfree", "compact_", "pgmigrate_", "thp_fault_"})
+            if (name.starts_with(prefix))
+                facts["vmstat " + name] = value;
+    for (const auto& hook : snapshot.hooks)
+        facts["hook " + hook.name] = hook.attached;
+    if (snapshot.hugeclear)
+        facts["hugeclear"] = snapshot.hugeclear->mode;
+    for (const auto& finding : diagnose(snapshot))
+        facts[fmt::format(
+            "finding {}{}", finding.id,
+            finding.zone ? fmt::format(" in node {} {}", finding.node.value_or(0), *finding.zone)
+                         : "")] = name_of(finding.severity);
+    return facts;
+}
+
+std::string cell(const Json& value) {
+    return value.is_null() ? "-" : value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string step_cell(const Json& from, const Json& to) {
+    if (!from.is_number() || !to.is_number())
+        return "";
+    const auto before = from.get<std::uint64_t>();
+    const auto after = to.get<std::uint64_t>();
+    return after > before ? fmt::format("+{}", after - before) : fmt::format("-{}", before - after);
+}
+
+Json limits_json(const Group& group) {
+    return {{"batch", group.limits.batch},
+            {"high", group.limits.high_min.value_or(group.least_high)},
+            {"high_max", group.limits.high_max.value_or(group.most_high)},
+            {"bypass", group.limits.bypass}};
+}
+
+Json drift_json(const std::vector<Drift>& drift, const char* actual, const char* wanted) {
+    Json list = Json::array();
+    for (const auto& item : drift)
+        list.push_back({{"setting", item.setting},
+                        {"where", item.where.empty() ? Json() : Json(item.where)},
+                        {actual, item.actual},
+                        {wanted, item.wanted}});
+    return list;
+}
+
+std::string drift_table(const std::vector<Drift>& drift, const char* actual, const char* wanted) {
+    std::vector<Row> rows = {{"SETTING", "WHERE", actual, wanted}};
+    for (const auto& item : drift)
+        rows.push_back({item.setting, item.where, item.actual, item.wanted});
+    return format_table("llll", rows);
+}
+
+}  // namespace
+
+std::string diff_report(const Snapshot& before, const Snapshot& after, Format format) {
+    auto old_facts = facts_of(before);
+    auto new_facts = facts_of(after);
+    for (const auto& [name, value] : new_facts)
+        old_facts.try_emplace(name);
+
+    Json values = Json::array();
+    std::vector<Row> rows = {{"WHAT", "A", "B", "CHANGE"}};
+    for (const auto& [name, from] : old_facts)
+        if (const auto& to = new_facts[name]; from != to) {
+            values.push_back({{"name", name}, {"before", from}, {"after", to}});
+            rows.push_back({name, cell(from), cell(to), step_cell(from, to)});
+        }
+    Json limits = Json::array();
+    for (const auto& change : limit_changes(before, after))
+        limits.push_back({{"node", change.node},
+                          {"zone", change.zone},
+                          {"cpus", change.after.cpus},
+                          {"before", limits_json(change.before)},
+                          {"after", limits_json(change.after)}});
+
+    if (format == Format::json)
+        return json_document({{"changed", !limits.empty() || !values.empty()},
+                              {"limits", limits},
+                              {"values", values}});
+    if (values.empty() && limits.empty())
+        return "There is no difference.\n";
+    return (limits.empty() ? "No limit differs.\n" : limit_changes_table(before, after)) +
+           (values.empty() ? "" : '\n' + format_table("lrrr", rows)) + page_size_note(before);
+}
+
+std::string drift_report(const std::vector<Drift>& drift, Format format) {
+    if (format == Format::json)
+        return json_document(
+            {{"matches", drift.empty()}, {"drift", drift_json(drift, "actual", "wanted")}});
+    return drift.empty() ? "The machine matches the profile.\n"
+                         : drift_table(drift, "IS", "SHOULD BE");
+}
+
+std::string applied_report(const std::vector<Drift>& mended, bool dry_run, Format format) {
+    if (format == Format::json)
+        return json_document({{"dry_run", dry_run},
+                              {"changed", !mended.empty()},
+                              {"changes", drift_json(mended, "before", "after")}});
+    return mended.empty() ? "Nothing changed: the machine matches already.\n"
+                          : drift_table(mended, "BEFORE", "AFTER") + dry_run_note(dry_run);
+}
+
+}  // namespace pagetune

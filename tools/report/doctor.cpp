@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/doctor.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "report/json.hpp"
+#include "report/pagesets.hpp"
+#include "report/table.hpp"
+
+namespace pagetune {
+
+std::string doctor_report(const Snapshot& snapshot, const std::vector<Finding>& findings,
+                          Format format) {
+    Json list = Json::array();
+    std::string text;
+    for (const auto& finding : findings) {
+        list.push_back({{"id", finding.id},
+                        {"severity", name_of(finding.severity)},
+                        {"node", or_null(finding.node)},
+                        {"zone", or_null(finding.zone)},
+                        {"message", finding.message},
+                        {"remedy", finding.remedy},
+                        {"evidence", finding.evidence}});
+        const auto where = finding.zone ? fmt::format(" (node {}, zone {})",
+                                                      finding.node.value_or(0), *finding.zone)
+                                        : "";
+        text += fmt::format("{}: {}{}\n{}  Remedy: {}\n", name_of(finding.severity), finding.id,
+                            printable(where), wrap(finding.message, 2), printable(finding.remedy));
+    }
+    if (format == Format::json)
+        return json_document({{"findings", list},
+                              {"page_size", snapshot.page_size},
+                              {"page_size_assumed", snapshot.page_size_assumed}});
+    if (findings.empty())
+        text = "Nothing is wrong.\n";
+    if (snapshot.zones.empty())
+        text += "There is no zoneinfo, so the per-CPU lists were not checked.\n";
+    return text + page_size_note(snapshot);
+}
+
+}  // namespace pagetune

@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// The results of bench and trial.
+#pragma once
+
+#include "model/benchmark.hpp"
+#include "model/trial.hpp"
+#include "report/format.hpp"
+
+namespace pagetune {
+
+std::string bench_report(const std::vector<BenchResult>& results, Format format);
+
+// `note` says what was cut short or could not be measured.
+std::string trial_report(const std::vector<Candidate>& candidates, const std::string& note,
+                         Format format);
+
+// For a dry run: each candidate, and the machine as it would leave it.
+std::string candidates_report(const std::vector<Candidate>& candidates, const Snapshot& before,
+                              const std::vector<Snapshot>& after, Format format);
+
+}  // namespace pagetune

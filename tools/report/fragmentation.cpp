@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/fragmentation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/block_map.hpp"
+#include "report/json.hpp"
+#include "report/pagesets.hpp"
+#include "report/table.hpp"
+
+namespace pagetune {
+namespace {
+
+struct ZoneSummary {
+    FreeArea area;
+    unsigned order = 0;
+    std::uint64_t winnable = 0;  // without a map, at most
+    // Only with a map.
+    std::optional<std::uint64_t> cost;
+    std::optional<std::uint64_t> cost_of_tenth;
+    Counters obstacles;
+};
+
+ZoneSummary summarize(const FreeArea& area, const std::vector<ZoneBlocks>& map,
+                      std::uint64_t page_size) {
+    ZoneSummary summary{area, huge_order(page_size, area)};
+    summary.winnable =
+        (pages_from_order(area, 0) - pages_from_order(area, summary.order)) >> summary.order;
+    for (const auto& zone : map) {
+        if (zone.node != area.node || zone.zone != area.zone)
+            continue;
+        const auto candidates = find_candidates({zone});
+        const auto plan = plan_compaction(candidates, UINT64_MAX);
+        summary.order = zone.order;
+        summary.winnable = plan.size();
+        summary.cost = cost_of(plan);
+        summary.cost_of_tenth = cost_of(plan_compaction(candidates, (plan.size() + 9) / 10));
+        for (const auto& block : zone.blocks)
+            if (block.kind > BlockKind::movable)
+                summary.obstacles[name_of(block.kind)]++;
+    }
+    return summary;
+}
+
+std::uint64_t free_blocks(const ZoneSummary& zone) {
+    return pages_from_order(zone.area, zone.order) >> zone.order;
+}
+
+Json area_json(const FreeArea& area) {
+    return {{"node", area.node},
+            {"zone", area.zone},
+            {"free_pages", pages_from_order(area, 0)},
+            {"by_order", area.by_order},
+            {"lower_bound", area.capped}};
+}
+
+std::string orders_table(const std::vector<FreeArea>& areas) {
+    std::vector<Row> rows = {{"NODE", "ZONE", "TYPE"}};
+    for (const auto& area : areas) {
+        auto& row = rows.emplace_back(Row{fmt::to_string(area.node), area.zone, area.type});
+        for (const auto count : area.by_order)
+            row.push_back(fmt::format("{}{}", area.capped && count >= 100000 ? ">" : "", count));
+        while (rows[0].size() < rows.back().size())
+            rows[0].push_back(fmt::to_string(rows[0].size() - 3));
+    }
+    return format_table("rll" + std::string(rows[0].size() - 3, 'r'), rows);
+}
+
+std::string summary_text(const std::vector<ZoneSummary>& zones, std::uint64_t page_size) {
+    std::vector<Row> rows = {
+        {"NODE", "ZONE", "FREE", "HUGE BLOCKS", "WINNABLE", "PAGES TO MOVE", "FOR FIRST 10 %"}};
+    std::string obstacles;
+    const auto cell = [](std::optional<std::uint64_t> n) { return n ? fmt::to_string(*n) : ""; };
+    for (const auto& zone : zones) {
+        const auto& area = zone.area;
+        rows.push_back(
+            {fmt::to_string(area.node), area.zone,
+             (area.capped ? ">" : "") + format_bytes(pages_from_order(area, 0) * page_size),
+             fmt::to_string(free_blocks(zone)),
+             fmt::format("{}{}", zone.cost || area.capped ? "" : "<= ", zone.winnable),
+             cell(zone.cost), cell(zone.cost_of_tenth)});
+        std::vector<std::string> counts;
+        for (const auto& [kind, blocks] : zone.obstacles)
+            counts.push_back(fmt::format("{} {}", blocks, kind));
+        if (!counts.empty())
+            obstacles += wrap(fmt::format("Blocks that cannot be won in node {} {}: {}.", area.node,
+                                          area.zone, fmt::join(counts, ", ")));
+    }
+    return format_table("rlrrrrr", rows) + obstacles;
+}
+
+const char* explain_stop(std::string_view reason) {
+    return reason == "signal"      ? "a signal stopped it"
+           : reason == "timeout"   ? "--timeout stopped it"
+           : reason == "max-pages" ? "--max-pages stopped it"
+           : reason == "no-room" ? "no other block can be emptied into the free memory that is left"
+                                 : "others took free blocks meanwhile";
+}
+
+}  // namespace
+
+std::string frag_report(const Snapshot& snapshot, const std::vector<ZoneBlocks>& map,
+                        const std::string& why_no_map, Format format) {
+    std::vector<ZoneSummary> zones;
+    Json json = {{"page_size", snapshot.page_size},
+                 {"has_map", !map.empty()},
+                 {"zones", Json::array()},
+                 {"types", Json::array()}};
+    for (const auto& area : snapshot.free_areas) {
+        const auto& zone = zones.emplace_back(summarize(area, map, snapshot.page_size));
+        json["zones"]
+            .emplace_back(area_json(area))
+            .update({{"block_order", zone.order},
+                     {"free_blocks", free_blocks(zone)},
+                     {"winnable_blocks", zone.winnable},
+                     {"pages_to_move", or_null(zone.cost)},
+                     {"obstacles", zone.cost ? Json(zone.obstacles) : Json()}});
+    }
+    for (const auto& area : snapshot.free_types)
+        json["types"].emplace_back(area_json(area))["type"] = area.type;
+    if (format == Format::json)
+        return json_document(json);
+
+    return fmt::format(
+        "{}\nFree pieces by order:\n{}{}\n{}{}", summary_text(zones, snapshot.page_size),
+        orders_table(snapshot.free_areas),
+        snapshot.free_types.empty() ? "" : '\n' + orders_table(snapshot.free_types),
+        map.empty()
+            ? wrap(fmt::format("There is no map of the blocks, so no costs: {}.", why_no_map))
+            : block_map_text(map, snapshot.page_size),
+        page_size_note(snapshot));
+}
+
+std::string plan_report(const std::vector<ZoneBlocks>& map, const std::vector<Step>& plan,
+                        const CompactionGoal& goal, Format format) {
+    Json steps = Json::array();
+    std::map<std::uint32_t, std::vector<Step>> by_zone;
+    for (const auto& step : plan) {
+        by_zone[step.zone].push_back(step);
+        steps.push_back({{"node", map[step.zone].node},
+                         {"zone", map[step.zone].zone},
+                         {"pfn", step.pfn},
+                         {"pages", step.pages}});
+    }
+    if (format == Format::json)
+        return json_document({{"dry_run", true},
+                              {"wanted_blocks", goal.blocks},
+                              {"planned_blocks", plan.size()},
+                              {"pages_to_move", cost_of(plan)},
+                              {"plan", steps}});
+
+    std::vector<Row> rows = {
+        {"NODE", "ZONE", "FREE BLOCKS", "PAGES TO MOVE", "CHEAPEST", "DEAREST"}};
+    for (const auto& [index, own] : by_zone) {
+        const std::size_t free =
+            std::ranges::count(map[index].blocks, BlockKind::free, &Block::kind);
+        rows.push_back({fmt::to_string(map[index].node), map[index].zone,
+                        fmt::format("{} -> {}", free, free + own.size()),
+                        fmt::to_string(cost_of(own)), fmt::to_string(own.front().pages),
+                        fmt::to_string(own.back().pages)});
+    }
+    return (plan.empty() ? "" : format_table("rlrrrr", rows)) +
+           wrap(fmt::format("Would win {} of {} by moving {}. Clean page cache in them would be "
+                            "dropped, not moved.",
+                            plan.size(), plural(goal.blocks, "block"),
+                            plural(cost_of(plan), "page"))) +
+           dry_run_note(true);
+}
+
+std::string compact_report(const CompactionResult& result, const CompactionGoal& goal,
+                           Format format) {
+    const auto gained = result.free_after - result.free_before;
+    if (format == Format::json)
+        return json_document(
+            {{"dry_run", false},
+             {"wanted_blocks", goal.blocks},
+             {"gained_blocks", gained},
+             {"free_blocks_before", result.free_before},
+             {"free_blocks_after", result.free_after},
+             {"tried_blocks", result.tried},
+             {"won_blocks", result.won},
+             {"moved_pages", result.moved_pages},
+             {"reserved_huge_pages", or_null(result.reserved)},
+             {"stopped_by", result.stopped_by.empty() ? Json() : Json(result.stopped_by)}});
+
+    auto text = fmt::format("Free huge blocks: {} -> {} ({:+} of {} wanted)\n", result.free_before,
+                            result.free_after, gained, goal.blocks) +
+                wrap(fmt::format("Emptied {} of {} tried, and moved {}. Clean page cache in them "
+                                 "may have been dropped.",
+                                 result.won, plural(result.tried, "block"),
+                                 plural(result.moved_pages, "page")));
+    if (result.reserved)
+        text += fmt::format("Reserved {}.\n", plural(*result.reserved, "more huge page"));
+    if (std::cmp_less(gained, goal.blocks))
+        text += wrap(fmt::format("It fell short: {}.", explain_stop(result.stopped_by)));
+    return text;
+}
+
+}  // namespace pagetune

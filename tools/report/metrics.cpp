@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/metrics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "model/diagnosis.hpp"
+#include "report/json.hpp"
+
+namespace pagetune {
+namespace {
+
+using Labels = std::vector<std::pair<const char*, std::string>>;
+
+struct Metric {
+    std::string name;  // without the prefix; a counter's ends in _total
+    const char* help;
+    std::vector<std::pair<Labels, std::uint64_t>> samples;
+};
+
+using Metrics = std::vector<Metric>;
+
+Labels labels_of(const Zone& zone) {
+    return {{"node", fmt::to_string(zone.node)}, {"zone", zone.name}};
+}
+
+void add_zone_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    const auto add = [&](const char* name, const char* help,
+                         const std::function<std::uint64_t(const Zone&)>& value) {
+        auto& metric = metrics.emplace_back(name, help);
+        for (const auto& zone : snapshot.zones)
+            metric.samples.emplace_back(labels_of(zone), value(zone));
+    };
+    const auto size = snapshot.page_size;
+    add("zone_cached_bytes", "Memory on per-CPU lists, which is not counted as free.",
+        [&](const Zone& zone) { return cached_pages(zone) * size; });
+    add("zone_isolated_cached_bytes", "Memory on the lists of isolated CPUs.",
+        [&](const Zone& zone) {
+            std::uint64_t pages = 0;
+            for (const auto& pageset : zone.cpus)
+                pages += snapshot.topology.isolated.contains(pageset.cpu) ? pageset.count : 0;
+            return pages * size;
+        });
+    add("zone_free_bytes", "Free memory.",
+        [&](const Zone& zone) { return zone.free_pages * size; });
+    add("zone_managed_bytes", "Memory that the page allocator manages.",
+        [&](const Zone& zone) { return zone.managed_pages * size; });
+    add("zone_stale_limits", "1 if batch or high does not fit the zone's size.",
+        [&](const Zone& zone) { return find_stale_limits(snapshot, zone) ? 1 : 0; });
+    add("zone_steered_cpus", "CPUs with a lasting override or bypass.", [](const Zone& zone) {
+        return std::ranges::count_if(zone.cpus,
+                                     [](const Pageset& p) { return p.lasting || p.bypass; });
+    });
+    if (snapshot.from_module)
+        add("zone_overwrites_total", "Times that overrides had to be put back.",
+            [](const Zone& zone) { return zone.overwrites; });
+}
+
+void add_cpu_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    const auto add = [&](const char* name, const char* help, std::uint32_t Pageset::*pages) {
+        auto& metric = metrics.emplace_back(name, help);
+        for (const auto& zone : snapshot.zones)
+            for (const auto& pageset : zone.cpus) {
+                auto labels = labels_of(zone);
+                labels.emplace_back("cpu", fmt::to_string(pageset.cpu));
+                metric.samples.emplace_back(labels, pageset.*pages * snapshot.page_size);
+            }
+    };
+    add("cpu_cached_bytes", "Memory on one CPU's lists.", &Pageset::count);
+    add("cpu_high_bytes", "The most that one CPU keeps.", &Pageset::high);
+    add("cpu_batch_bytes", "Memory moved per trip to the zone lock.", &Pageset::batch);
+}
+
+void add_machine_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    metrics.push_back(
+        {"build_info", "The command's version.", {{{{"version", PAGETUNE_VERSION}}, 1}}});
+    metrics.push_back({"module_loaded",
+                       "1 if the module is loaded.",
+                       {{Labels(), snapshot.features.empty() ? 0 : 1}}});
+    if (const auto enabled = numa_stat_enabled(snapshot))
+        metrics.push_back(
+            {"numa_stat_enabled", "The value of vm.numa_stat.", {{Labels(), *enabled}}});
+
+    auto& findings = metrics.emplace_back("findings", "What pagetune doctor finds.");
+    const auto found = diagnose(snapshot);
+    for (const auto severity : {Severity::info, Severity::warning, Severity::critical})
+        findings.samples.emplace_back(Labels{{"severity", name_of(severity)}},
+                                      std::ranges::count(found, severity, &Finding::severity));
+
+    if (const auto& state = snapshot.hugeclear) {
+        metrics.push_back(
+            {"hugeclear_info", "The mode of huge page clearing.", {{{{"mode", state->mode}}, 1}}});
+        metrics.push_back({"hugeclear_pages_total",
+                           "Huge pages that reached the hook.",
+                           {{{{"outcome", "cleared"}}, state->cleared},
+                            {{{"outcome", "skipped"}}, state->skipped},
+                            {{{"outcome", "left_to_kernel"}}, state->left_to_kernel}}});
+    }
+}
+
+std::string label_text(const Labels& labels) {
+    std::string text;
+    for (const auto& [name, value] : labels) {
+        text += fmt::format("{}{}=\"", text.empty() ? '{' : ',', name);
+        for (const char letter : value) {
+            if (letter == '\\' || letter == '"' || letter == '\n')
+                text += '\\';
+            text += letter == '\n' ? 'n' : letter;
+        }
+        text += '"';
+    }
+    return text.empty() ? text : text + '}';
+}
+
+std::string prometheus_text(const Metrics& metrics) {
+    std::string text;
+    for (const auto& [name, help, samples] : metrics) {
+        text += fmt::format("# HELP pagetune_{0} {1}\n# TYPE pagetune_{0} {2}\n", name, help,
+                            name.ends_with("_total") ? "counter" : "gauge");
+        for (const auto& [labels, value] : samples)
+            text += fmt::format("pagetune_{}{} {}\n", name, label_text(labels), value);
+    }
+    return text;
+}
+
+Json metrics_json(const Metrics& metrics) {
+    Json list = Json::array();
+    for (const auto& metric : metrics)
+        for (const auto& [labels, value] : metric.samples)
+            list.push_back(
+                {{"name", "pagetune_" + metric.name},
+                 {"labels", std::map<std::string, std::string>(labels.begin(), labels.end())},
+                 {"value", value}});
+    return {{"metrics", list}};
+}
+
+}  // namespace
+
+std::string metrics_report(const Snapshot& snapshot, bool per_cpu, Format format) {
+    Metrics metrics;
+    add_machine_metrics(snapshot, metrics);
+    add_zone_metrics(snapshot, metrics);
+    if (per_cpu)
+        add_cpu_metrics(snapshot, metrics);
+    return format == Format::json ? json_document(metrics_json(metrics)) : prometheus_text(metrics);
+}
+
+}  // namespace pagetune

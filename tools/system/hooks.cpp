@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "system/hooks.hpp"
+
+#include <linux/pagetune.h>
+
+#include "model/error.hpp"
+#include "system/pagesets.hpp"
+
+namespace pagetune {
+namespace {
+
+LockWaits to_lock_waits(const Attributes& lock) {
+    return {lock.u32(PAGETUNE_A_LOCK_NODE),
+            lock.text(PAGETUNE_A_LOCK_ZONE),
+            {lock.u64(PAGETUNE_A_LOCK_LIST_WAITS), lock.u64(PAGETUNE_A_LOCK_LIST_NS)},
+            {lock.u64(PAGETUNE_A_LOCK_DIRECT_WAITS), lock.u64(PAGETUNE_A_LOCK_DIRECT_NS)},
+            lock.u64s(PAGETUNE_A_LOCK_HISTOGRAM)};
+}
+
+void add_compaction(const Attributes& reply, CompactionDetail& detail) {
+    for (const auto& totals : reply.nests(PAGETUNE_A_COMPACTION)) {
+        detail.counts = {{"runs", totals.u64(PAGETUNE_A_COMPACTION_RUNS)},
+                         {"dropped_runs", totals.u64(PAGETUNE_A_COMPACTION_DROPPED_RUNS)},
+                         {"first_visits", totals.u64(PAGETUNE_A_COMPACTION_FIRST_VISITS)},
+                         {"continuations", totals.u64(PAGETUNE_A_COMPACTION_CONTINUATIONS)},
+                         {"rescans", totals.u64(PAGETUNE_A_COMPACTION_RESCANS)},
+                         {"rescanned_pages", totals.u64(PAGETUNE_A_COMPACTION_RESCANNED_PAGES)},
+                         {"revisits", totals.u64(PAGETUNE_A_COMPACTION_REVISITS)},
+                         {"aborted", totals.u64(PAGETUNE_A_COMPACTION_ABORTED)},
+                         {"outside", totals.u64(PAGETUNE_A_COMPACTION_OUTSIDE)},
+                         {"scanned_pages", totals.u64(PAGETUNE_A_COMPACTION_SCANNED_PAGES)}};
+        detail.histogram = totals.u64s(PAGETUNE_A_COMPACTION_HISTOGRAM);
+    }
+    for (const auto& task : reply.nests(PAGETUNE_A_SUFFERER))
+        detail.sufferers.push_back(
+            {task.u32(PAGETUNE_A_SUFFERER_PID),
+             task.text(PAGETUNE_A_SUFFERER_NAME),
+             {task.u32(PAGETUNE_A_SUFFERER_STALLS), task.u64(PAGETUNE_A_SUFFERER_TOTAL_NS)},
+             task.u64(PAGETUNE_A_SUFFERER_LONGEST_NS)});
+    for (const auto& block : reply.nests(PAGETUNE_A_REPEAT))
+        detail.blocks.push_back({block.u64(PAGETUNE_A_REPEAT_PFN),
+                                 block.u32(PAGETUNE_A_REPEAT_RESCANS),
+                                 block.u32(PAGETUNE_A_REPEAT_REVISITS)});
+}
+
+}  // namespace
+
+std::vector<Hook> read_hooks(Netlink& module) {
+    std::vector<Hook> hooks;
+    for (const auto& hook :
+         module.call(Request(PAGETUNE_CMD_STATE_GET)).nests(PAGETUNE_A_STATE_HOOK))
+        hooks.push_back({hook.text(PAGETUNE_A_HOOK_NAME), hook.has(PAGETUNE_A_HOOK_ATTACHED),
+                         hook.has(PAGETUNE_A_HOOK_KEPT)});
+    return hooks;
+}
+
+void keep_hook(Netlink& module, const std::string& name, bool keep, Consent consent) {
+    module.call(request_with(PAGETUNE_CMD_HOOK_SET, consent)
+                    .text(PAGETUNE_A_NAME, name)
+                    .flag(PAGETUNE_A_KEEP, keep));
+}
+
+void start_measuring(Netlink& module, Consent consent) {
+    module.call(request_with(PAGETUNE_CMD_STAT_START, consent));
+}
+
+std::optional<std::string> try_to_measure(Netlink& module, bool force) {
+    try {
+        start_measuring(module, {.force = force});
+        return std::nullopt;
+    } catch (const Error& error) {
+        if (error.code == ECANCELED)
+            return "attaching the hook would interrupt an isolated CPU (add --force, or run "
+                   "pagetune hooks attach stat at boot)";
+        if (error.code == EPERM || error.code == EBUSY || error.code == EOPNOTSUPP)
+            return error.what();
+        throw;
+    }
+}
+
+Observed read_measurement(Netlink& module) {
+    std::vector<LockWaits> locks;
+    CompactionDetail compaction;
+    for (const auto& reply : module.dump(Request(PAGETUNE_CMD_STAT_GET))) {
+        for (const auto& lock : reply.nests(PAGETUNE_A_LOCK))
+            locks.push_back(to_lock_waits(lock));
+        add_compaction(reply, compaction);
+    }
+    rank(compaction, 10);
+
+    Observed observed;
+    for (const auto& feature : read_features(module)) {
+        if (feature.name == "lock-stat") {
+            observed.locks = feature.available ? std::optional(locks) : std::nullopt;
+            observed.why_no_locks = feature.reason;
+        } else if (feature.name == "compact-stat") {
+            observed.compaction = feature.available ? std::optional(compaction) : std::nullopt;
+            observed.why_no_compaction = feature.reason;
+        }
+    }
+    return observed;
+}
+
+BenchRun run_bench(Netlink& module, const BenchShape& shape, std::uint32_t rounds,
+                   Consent consent) {
+    const auto reply = module.call(request_with(PAGETUNE_CMD_BENCH, consent)
+                                       .text(PAGETUNE_A_CPUS, format_id_list(shape.cpus))
+                                       .u32(PAGETUNE_A_ORDER, shape.order)
+                                       .u32(PAGETUNE_A_OUTSTANDING, shape.outstanding)
+                                       .u32(PAGETUNE_A_ROUNDS, rounds));
+    return {reply.u64(PAGETUNE_A_PAGES), reply.u64(PAGETUNE_A_NANOSECONDS),
+            reply.u64(PAGETUNE_A_TRIPS)};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Signals, time, and the user's own commands.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+
+#include "model/trial.hpp"
+
+namespace pagetune {
+
+using Clock = std::chrono::steady_clock;
+
+// From here on SIGINT, SIGTERM and SIGHUP only set interrupted().
+void catch_interrupts();
+bool interrupted();
+
+// Returns false if it was interrupted.
+bool sleep_until(Clock::time_point end);
+
+double seconds_since(Clock::time_point start);
+
+struct User {
+    std::string name;
+    std::string home;
+    uid_t uid = 0;
+    gid_t gid = 0;
+};
+
+// By name or number.
+User find_user(const std::string& name);
+
+struct Program {
+    std::vector<std::string> words;
+    std::optional<User> user;
+    bool output_to_stderr = false;
+    // It gets no input, its output is dropped, and it ends with us or at the deadline.
+    bool unattended = false;
+    Clock::time_point deadline = Clock::time_point::max();
+};
+
+struct Finished {
+    RunTimes times;
+    std::string failure;  // such as "exited with status 1"; empty for success
+    bool cut_short = false;
+};
+
+// With the affinity that we were started with. Needs catch_interrupts().
+Finished run_program(const Program& program);
+
+}  // namespace pagetune
