@@ -12,7 +12,8 @@ SEED ?= 1
 DURATION ?= 600
 ROUNDS ?= 100000
 
-.PHONY: all module install clean demo test test-matrix stress fuzz lint
+.PHONY: all module clean demo test test-matrix test-install stress fuzz fuzz-parsers bench \
+	bench-guest lint
 
 all: command $(if $(HAVE_HEADERS)$(filter-out file,$(origin KDIR)),module)
 ifeq ($(HAVE_HEADERS),)
@@ -20,6 +21,7 @@ ifeq ($(HAVE_HEADERS),)
 endif
 
 include tools/build.mk
+include scripts/packaging/install.mk
 
 # Kbuild writes beside its sources, so it gets a copy of them.
 module:
@@ -27,15 +29,6 @@ module:
 	@mkdir -p $(MODULE_BUILD)
 	@cp -uR $(MODULE_SOURCE)/. $(MODULE_BUILD)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) modules
-
-install: all
-	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/pagetune
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/linux" kmod/abi/include/uapi/linux/pagetune.h
-ifneq ($(HAVE_HEADERS),)
-	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) \
-		INSTALL_MOD_PATH="$(if $(DESTDIR),$(abspath $(DESTDIR)))" modules_install
-	$(if $(DESTDIR),,depmod $$(modinfo -F vermagic $(MODULE_BUILD)/pagetune.ko | cut -d ' ' -f 1))
-endif
 
 demo:
 	@scripts/deps test
@@ -52,6 +45,24 @@ test-matrix:
 stress fuzz:
 	@scripts/deps matrix
 	@scripts/run-tests $@ --seed $(SEED) --seconds $(DURATION) --rounds $(ROUNDS)
+
+fuzz-parsers:
+	@scripts/deps fuzz
+	@$(MAKE) -s -j$(JOBS) $(BUILD)/fuzz/parsers
+	@scripts/fuzz-parsers 10 $(SEED)
+
+test-install: deb
+	@scripts/deps install
+	@scripts/test-install
+
+bench:
+	@scripts/deps bench
+	@$(MAKE) -s -j$(JOBS) command $(BUILD)/benchmarks
+	@scripts/bench
+
+bench-guest:
+	@scripts/deps test
+	@scripts/bench-guest
 
 lint:
 	@scripts/deps lint

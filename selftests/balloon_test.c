@@ -22,6 +22,8 @@ CASE(recalc_mends_limits_left_by_a_balloon)
 	ASSERT_EQ(0, write_text(MONITOR, "balloon 2048"));
 	ASSERT_TRUE(eventually(300, total_mib() >= full));
 	EXPECT_EQ(15, reread(home).batch);
+	if (!system("command -v pagetune >/dev/null"))
+		EXPECT_EQ(0, system("pagetune doctor | grep -q '^warning: stale-limits'"));
 
 	ASSERT_EQ(0, write_text(SYSFS "recalc", "1"));
 	EXPECT_EQ(63, reread(home).batch);

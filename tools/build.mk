@@ -3,7 +3,7 @@
 
 CXXFLAGS ?= -O2
 PACKAGES := libnl-genl-3.0 fmt ncursesw tomlplusplus
-PT_CPPFLAGS = -Itools -Ikmod/abi/include/uapi -DPAGETUNE_VERSION='"$(VERSION)"' \
+PT_CPPFLAGS = -Itools -Ikmod -Ikmod/abi/include/uapi -DPAGETUNE_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 PT_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 PT_LIBS = $(shell pkg-config --libs $(PACKAGES))
@@ -13,6 +13,8 @@ objects = $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard $(1)))
 LIBRARY_OBJECTS := $(call objects,tools/model/*.cpp tools/system/*.cpp tools/report/*.cpp)
 CLI_OBJECTS := $(call objects,tools/cli/*.cpp tools/main.cpp)
 TEST_OBJECTS := $(call objects,tools/tests/*.cpp)
+FUZZ_OBJECTS := $(patsubst %.cpp,$(BUILD)/fuzz/%.o,$(wildcard tools/model/*.cpp tools/fuzz/*.cpp))
+ROUTINES := $(BUILD)/tools/routines.o
 
 .PHONY: command
 command: $(BUILD)/pagetune
@@ -21,13 +23,30 @@ $(BUILD)/pagetune: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LINK    $@"
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
 
-$(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+$(BUILD)/benchmarks: $(BUILD)/tools/bench/benchmarks.o $(BUILD)/tools/model/blocks.o $(ROUTINES)
+	$(CXX) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs benchmark)
+
+# The module's own source, with the kernel's restriction to integer registers.
+$(ROUTINES): kmod/hugeclear/routines.c
+	@mkdir -p $(@D)
+	$(CC) $(PT_CPPFLAGS) -O2 -mgeneral-regs-only -Wall -Wextra -Werror -MMD -MP -c -o $@ $<
+
+$(BUILD)/fuzz/parsers: $(FUZZ_OBJECTS)
+	clang++ -fsanitize=fuzzer,address,undefined -o $@ $^ $(PT_LIBS)
+
+$(BUILD)/fuzz/%.o: %.cpp
+	@mkdir -p $(@D)
+	@echo "  CLANG   $<"
+	@clang++ $(PT_CPPFLAGS) $(PT_CXXFLAGS) -O1 -fsanitize=fuzzer-no-link,address,undefined \
+		-fno-sanitize-recover=all -MMD -MP -c -o $@ $<
+
+$(BUILD)/unit-tests: $(TEST_OBJECTS) $(ROUTINES) $(LIBRARY_OBJECTS)
 	@echo "  LINK    $@"
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(shell pkg-config --libs gtest_main gmock)
 
 # Code that runs once needs no optimiser, which is most of its build time.
 $(TEST_OBJECTS): override CXXFLAGS += -O0
-$(BUILD)/tools/cli/parser.o: VERSION
+$(BUILD)/tools/cli/parser.o $(BUILD)/tools/report/metrics.o: VERSION
 
 $(BUILD)/tools/%.o: tools/%.cpp
 	@mkdir -p $(@D)
@@ -42,4 +61,4 @@ $(BUILD)/tools/%.tidy: $(BUILD)/tools/%.o .clang-tidy
 		{ cat $@.log; exit 1; }
 	@mv $@.log $@
 
--include $(wildcard $(BUILD)/tools/*.d $(BUILD)/tools/*/*.d)
+-include $(wildcard $(BUILD)/tools/*.d $(BUILD)/tools/*/*.d $(BUILD)/fuzz/tools/*/*.d)

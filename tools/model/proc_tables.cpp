@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/proc_tables.hpp"
-#include <algorithm>
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "model/lines.hpp"
 #include "model/text.hpp"

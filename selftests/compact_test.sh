@@ -1,0 +1,52 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# frag and compact, on memory that has been fragmented.
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/lib/tap.sh"
+
+workload=$(realpath "$(dirname "$0")/workload")
+pool=/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages
+
+fragment() {
+	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "fills the machine's memory"
+	change /proc/sys/vm/compaction_proactiveness 0
+	"$workload" fragment 1 300 sh -c 'touch ready; while [ -e ready ]; do sleep 1; done' &
+	within 300 test -e ready
+}
+
+free_blocks() {
+	awk '$2 == "0," { blocks += $14 + 2 * $15 } END { print blocks }' /proc/buddyinfo
+}
+
+test_frag_works_with_and_without_the_module() {
+	exits 0 pagetune frag --svg map.svg --types
+	says 'each cell is'
+	says 'Unmovable'
+	grep -q '</svg>' map.svg
+	rmmod pagetune
+	exits 0 pagetune frag
+	says 'no map'
+}
+
+test_compact_gains_what_buddyinfo_shows() {
+	need compact
+	fragment
+	change "$pool" 0
+	before=$(free_blocks)
+	exits 0 pagetune compact --node 0 --blocks 10 --dry-run --json
+	least=$(json_value pages_to_move)
+	exits 0 pagetune compact --node 0 --size 20M --json
+	[ "$(json_value gained_blocks)" -ge 10 ]
+	[ "$(json_value moved_pages)" -le $((least * 2)) ]
+	[ "$(free_blocks)" -ge $((before + 8)) ]
+
+	exits 1 pagetune compact --node 0 --blocks 10 --max-pages 1
+	says 'fell short: --max-pages'
+	exits 0 pagetune compact --node 0 --blocks 3 --reserve
+	same 3 "$(cat "$pool")"
+	exits 1 pagetune compact --blocks 100000 --timeout 1s
+	rm ready
+	wait
+}
+
+run_tests pagetune

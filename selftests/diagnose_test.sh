@@ -1,0 +1,85 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# The commands that measure and diagnose.
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/lib/tap.sh"
+
+test_doctor_finds_a_fresh_machine_healthy() {
+	exits 0 pagetune doctor
+	pagetune set --batch 7 --high 42 >/dev/null
+	exits 0 pagetune doctor --json
+	lacks stale-limits
+	rmmod pagetune
+	exits 0 pagetune doctor
+}
+
+test_snapshot_and_diff() {
+	exits 0 pagetune snapshot before.json
+	pagetune set --batch 11 --cpus 0 >/dev/null
+	pagetune snapshot >after.json
+	exits 0 pagetune diff before.json after.json
+	says '-> 11 '
+	exits 0 pagetune show --from after.json
+	says '\*11'
+}
+
+test_stat_counts_what_vmstat_does() {
+	before=$(awk '$1 == "pgfree" { print $2 }' /proc/vmstat)
+	exits 0 pagetune stat --json -- sh -c 'dd if=/dev/zero of=/dev/null bs=8M count=1 2>/dev/null'
+	[ "$(json_value freed_pages)" -ge 2048 ]
+	[ "$(json_value freed_pages)" -le $(($(awk '$1 == "pgfree" { print $2 }' /proc/vmstat) - before)) ]
+	says '"first_visits"'
+	grep -q lock-stat "$SYSFS/features" || says 'not measurable'
+	exits 1 pagetune stat -- false
+	exits 0 pagetune hooks
+	says 'stat +detached'
+	rmmod pagetune
+	exits 0 pagetune stat --interval 100ms
+	says 'not measurable'
+	says 'allocated +[0-9]'
+}
+
+test_hooks_and_top() {
+	exits 0 pagetune hooks attach stat --dry-run
+	exits 0 pagetune hooks attach stat
+	says 'detached -> kept'
+	exits 0 pagetune hooks detach stat --json
+	same true "$(json_value changed)"
+	exits 0 pagetune top --count 2 --interval 100ms
+	says '[0-9] allocated'
+}
+
+test_bench() {
+	change /proc/sys/vm/numa_stat 1
+	exits 0 pagetune bench --outstanding 100 --runs 2 --candidate batch=1,high=4 --compare-numa-stat
+	says 'batch=1,high=4, numa_stat off .* [0-9]{4}\.00$'
+	same 1 "$(cat /proc/sys/vm/numa_stat)"
+	same "auto" "$(cat "$SYSFS"/node0/*/batch | sort -u)"
+}
+
+test_trial_names_a_real_winner_and_writes_it() {
+	exits 0 pagetune trial --candidate batch=11,high=110 --runs 8 --write best.toml --user nobody \
+		--prepare 'test -n "$USER" -a ! -w /etc/passwd' -- \
+		sh -c 'grep -q "batch: *11$" /proc/zoneinfo || sleep 1.5'
+	says 'the winner is batch=11'
+	none_has_batch 11
+	exits 0 pagetune profile apply best.toml
+	some_have_batch 11
+	exits 0 pagetune trial --profile best.toml --candidate batch=11 --runs 2 -- true
+	says 'no difference'
+	exits 0 pagetune profile revert best.toml
+}
+
+test_trial_always_gives_the_settings_back() {
+	exits 1 pagetune trial --sweep -- false
+	says 'exited with status 1'
+	exits 1 pagetune trial --sweep --max-time 1s -- sleep 100
+	pagetune trial --candidate batch=11 -- \
+		sh -c '! grep -q "batch: *11$" /proc/zoneinfo || sleep 100' &
+	within 60 some_have_batch 11
+	exits 1 pagetune set --batch 5
+	kill -9 $!
+	within 3 none_has_batch 11
+}
+
+run_tests pagetune

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/blocks.hpp"
+
+#include "model/proc_tables.hpp"
+#include "report/block_map.hpp"
+#include "report/fragmentation.hpp"
+#include "tests/examples.hpp"
+
+namespace pagetune {
+namespace {
+
+Block holding(std::uint32_t pages, BlockKind kind = BlockKind::movable) {
+    return {kind, 512 - pages, pages};
+}
+
+const ZoneBlocks zone = {0,
+                         "Normal",
+                         9,
+                         1024,
+                         0,
+                         {holding(300), holding(10), holding(1, BlockKind::pinned), holding(40),
+                          holding(0, BlockKind::free), holding(500), holding(2, BlockKind::slab)}};
+
+TEST(Plan, TakesTheCheapestAndNoObstacle) {
+    const auto plan = plan_compaction(find_candidates({zone}), 2);
+    ASSERT_EQ(plan.size(), 2U);
+    EXPECT_EQ(plan[0].pfn, 1024U + 512);
+    EXPECT_EQ(cost_of(plan), 50U);
+}
+
+TEST(Plan, KeepsToTheRoomTheBudgetAndTheWatermark) {
+    EXPECT_EQ(plan_compaction(find_candidates({zone}), 99).size(), 3U);
+    EXPECT_EQ(plan_compaction(find_candidates({zone}), 99, 49).size(), 1U);
+    auto tight = zone;
+    tight.high_watermark = 1600;
+    EXPECT_EQ(plan_compaction(find_candidates({tight}), 99).size(), 1U);
+}
+
+TEST(Frag, NamesWhatPinsTheRest) {
+    const Snapshot machine{.free_areas = {{0, "Normal", {2219, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0}}}};
+    const auto text = frag_report(machine, {zone}, "", Format::text);
+    EXPECT_THAT(text, HasSubstr("1 pinned, 1 slab"));
+    EXPECT_THAT(text, HasSubstr("\n  +-P-.#K\n"));
+    EXPECT_THAT(frag_report(machine, {}, "why", Format::text), HasSubstr("<= 4"));
+    EXPECT_THAT(block_map_svg({zone}, 4096), HasSubstr("pinned or locked"));
+}
+
+TEST(Pagetypeinfo, ACappedCountIsALowerBound) {
+    const auto types = parse_pagetypeinfo("f",
+                                          "Free pages count per migrate type at order 0 1\n"
+                                          "Node 0, zone Normal, type Unmovable 1 2\n"
+                                          "Node 0, zone Normal, type Movable >100000 3\n"
+                                          "Number of blocks type Unmovable Movable\n"
+                                          "Node 0, zone Normal 7 9\n"
+                                          "Free pages count per migrate type at order 0 1\n"
+                                          "Node 1, zone Normal, type Movable 4 5\n");
+    EXPECT_EQ(sum_over_types(types),
+              (std::vector<FreeArea>{{0, "Normal", {100001, 5}, "", true}, {1, "Normal", {4, 5}}}));
+}
+
+}  // namespace
+}  // namespace pagetune

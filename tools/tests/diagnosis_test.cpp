@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/diagnosis.hpp"
+
+#include "system/machine.hpp"
+#include "tests/examples.hpp"
+
+namespace pagetune {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+std::vector<std::string> ids_in(const Snapshot& snapshot) {
+    std::vector<std::string> ids;
+    for (const auto& finding : diagnose(snapshot))
+        ids.push_back(finding.id);
+    return ids;
+}
+
+Snapshot with_limits(std::uint32_t batch, std::uint32_t high, const char* release = "") {
+    auto machine = example_machine(1, 2);
+    machine.kernel_release = release;
+    for (auto& pageset : machine.zones[0].cpus) {
+        pageset.batch = batch;
+        pageset.high = high;
+    }
+    return machine;
+}
+
+TEST(Doctor, StaleLimits) {
+    EXPECT_THAT(ids_in(with_limits(63, 378)), IsEmpty());
+    EXPECT_THAT(ids_in(with_limits(7, 42)), ElementsAre("stale-limits"));
+    EXPECT_THAT(ids_in(with_limits(1, 0)), ElementsAre("stale-limits"));
+    EXPECT_THAT(ids_in(with_limits(31, 186)), IsEmpty());
+    EXPECT_THAT(ids_in(with_limits(31, 186, "3.10.0")), IsEmpty());
+    EXPECT_THAT(ids_in(with_limits(31, 186, "5.10.0")), ElementsAre("stale-limits"));
+}
+
+TEST(Doctor, LimitsSetByHandAreNotStale) {
+    EXPECT_THAT(ids_in(with_limits(96, 131072)), IsEmpty());
+    auto by_fraction = with_limits(7, 28);
+    by_fraction.sysctls["percpu_pagelist_fraction"] = (1 << 20) / 28;
+    EXPECT_THAT(ids_in(by_fraction), IsEmpty());
+    auto overridden = with_limits(7, 42);
+    overridden.zones[0].kernel = Limits{63, 378};
+    EXPECT_THAT(ids_in(overridden), IsEmpty());
+}
+
+TEST(Doctor, AHighLeftByASmallerZoneIsStale) {
+    auto machine = with_limits(63, 300, "6.1.0");
+    machine.sysctls = {{"min_free_kbytes", 67584},
+                       {"watermark_scale_factor", 10},
+                       {"percpu_pagelist_high_fraction", 0}};
+    EXPECT_THAT(ids_in(machine), ElementsAre("stale-limits"));
+    machine.zones = with_limits(63, 10560).zones;
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+}
+
+TEST(Doctor, MemoryOnTheLists) {
+    auto machine = example_machine(1, 2);
+    machine.zones[0].cpus[1].count = 4096;
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.topology.isolated = {1};
+    EXPECT_THAT(ids_in(machine), ElementsAre("stranded-pages"));
+    machine.zones[0].cpus[0].count = 200000;
+    EXPECT_THAT(ids_in(machine), ElementsAre("hidden-memory", "stranded-pages"));
+}
+
+TEST(Doctor, UnboundedListsAndLostOverrides) {
+    EXPECT_THAT(ids_in(with_limits(63, 63, "6.1.0")), ElementsAre("unbounded-list"));
+    EXPECT_THAT(ids_in(with_limits(63, 63, "5.10.0")), IsEmpty());
+    auto machine = example_machine(1, 1);
+    machine.zones[0].overwrites = 9;
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.zones[0].cpus[0].wanted.batch = 63;
+    EXPECT_THAT(ids_in(machine), ElementsAre("overrides-overwritten"));
+}
+
+TEST(Doctor, NohzFullAloneMattersOnlyOnNewKernels) {
+    auto machine = with_limits(63, 378, "6.12.0");
+    machine.topology.nohz_full = {1};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.kernel_release = "7.3.4";
+    EXPECT_THAT(ids_in(machine), ElementsAre("nohz-without-isolation"));
+    machine.topology.domain_isolated = {1};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+}
+
+TEST(Doctor, SwitchesAreOnlyInformation) {
+    auto machine = example_machine(1, 1);
+    machine.sysctls["numa_stat"] = 0;
+    machine.hugeclear = Hugeclear{.mode = "off", .clears_twice = true};
+    EXPECT_THAT(ids_in(machine), ElementsAre("numa-stat-off", "double-clear"));
+    EXPECT_EQ(diagnose(machine)[0].severity, Severity::info);
+}
+
+TEST(Doctor, FragmentationAndFailingCompaction) {
+    Snapshot machine{.free_areas = {{0, "Normal", {90000, 5000, 0, 0, 0, 0, 0, 0, 0, 1, 0}}}};
+    EXPECT_EQ(diagnose(machine).at(0).severity, Severity::info);
+    machine.vmstat = {{"compact_stall", 500}, {"compact_fail", 490}, {"compact_success", 10}};
+    EXPECT_THAT(ids_in(machine), ElementsAre("fragmentation", "compaction-inefficient"));
+    EXPECT_EQ(diagnose(machine).at(1).severity, Severity::warning);
+}
+
+TEST(Samples, OnlyTheKnownOneHasStaleLimits) {
+    const char* folder = std::getenv("PAGETUNE_SAMPLES");
+    if (folder == nullptr)
+        GTEST_SKIP() << "PAGETUNE_SAMPLES is not set";
+    for (const auto& sample : std::filesystem::directory_iterator(folder)) {
+        if (!sample.is_directory())
+            continue;
+        std::string stale;
+        for (const auto& finding : diagnose(read_saved(sample, Detail::whatever, {})))
+            stale += finding.id == "stale-limits" ? finding.zone.value_or("") : "";
+        EXPECT_EQ(stale, sample.path().filename() == "copilot-006" ? "Normal" : "") << sample;
+    }
+}
+
+}  // namespace
+}  // namespace pagetune

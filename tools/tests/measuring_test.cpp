@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Verdicts, statistics and calibration.
+#include <random>
+
+#include "model/activity.hpp"
+#include "model/trial.hpp"
+#include "report/activity.hpp"
+#include "report/experiments.hpp"
+#include "tests/examples.hpp"
+
+namespace pagetune {
+namespace {
+
+Activity waited(std::uint64_t list_ms, std::uint64_t direct_ms) {
+    return {1.0,
+            4,
+            {{"compact_stall", 0}},
+            {std::vector<LockWaits>{
+                {0, "Normal", {5, list_ms * 1'000'000}, {5, direct_ms * 1'000'000}, {0, 10}}}}};
+}
+
+TEST(Stat, SaysWhetherTuningCouldHelp) {
+    EXPECT_EQ(judge_locks(waited(1, 1), {}).id, "not-the-lock");
+    EXPECT_EQ(judge_locks(waited(10, 900), {}).id, "tuning-cannot-help");
+    EXPECT_EQ(judge_locks(waited(900, 10), {"make", "a b"}).command,
+              "pagetune trial --sweep -- make 'a b'");
+}
+
+TEST(Stat, NeverMistakesSilenceForCalm) {
+    const Activity activity{1.0, 4, {}, {.why_no_locks = "no tracepoint"}};
+    EXPECT_THAT(stat_report(activity, {}, Format::text), HasSubstr("not measurable"));
+    EXPECT_EQ(judge_locks(activity, {}).id, "not-measurable");
+}
+
+TEST(Stat, RulesCompactionInOrOut) {
+    auto activity = waited(0, 0);
+    EXPECT_EQ(judge_compaction(activity).id, "ruled-out");
+    activity.vmstat["compact_stall"] = 2;
+    EXPECT_EQ(judge_compaction(activity).id, "possible");
+    CompactionDetail detail{{{"runs", 2}}, {}, {{7, "\x1b[2Jdb", {1, 6'000'000}, 6'000'000}}};
+    activity.observed.compaction = detail;
+    EXPECT_EQ(judge_compaction(activity).id, "ruled-out");
+    detail.sufferers.push_back(detail.sufferers[0]);
+    rank(detail, 10);
+    activity.observed.compaction = detail;
+    EXPECT_EQ(judge_compaction(activity).id, "ruled-in");
+    EXPECT_THAT(stat_report(activity, {}, Format::text), Not(HasSubstr("\x1b")));
+}
+
+TEST(Statistics, MatchesPublishedCriticalValues) {
+    EXPECT_NEAR(critical_t(0.95, 1), 12.706, 0.001);
+    EXPECT_NEAR(critical_t(0.95, 4), 2.776, 0.001);
+    EXPECT_NEAR(critical_t(0.99, 9), 3.250, 0.001);
+    EXPECT_NEAR(estimate({1, 2, 3}).margin, 2.484, 0.001);
+}
+
+// Ten rounds, with a drift that all candidates share and 3 % of noise.
+std::vector<Candidate> simulate(std::mt19937& random, const std::vector<double>& true_times) {
+    std::normal_distribution noise(0.0, 0.03);
+    std::vector<Candidate> candidates;
+    for (const double time : true_times) {
+        candidates.push_back({std::to_string(candidates.size())});
+        for (int round = 0; round < 10; round++)
+            candidates.back().runs.push_back({time + 0.02 * round + noise(random)});
+    }
+    return candidates;
+}
+
+TEST(Trial, ManyEqualCandidatesRarelyGiveAWinner) {
+    std::mt19937 random(1);
+    int winners = 0;
+    for (int trial = 0; trial < 300; trial++)
+        winners += find_winner(simulate(random, std::vector(21, 1.0))) ? 1 : 0;
+    EXPECT_LE(winners, 5);
+}
+
+TEST(Trial, FindsARealWinner) {
+    std::mt19937 random(1);
+    auto candidates = simulate(random, {1.0, 1.3, 0.8, 0.9});
+    EXPECT_EQ(find_winner(candidates), 2U);
+    EXPECT_THAT(trial_report(candidates, "", Format::text), HasSubstr("the winner is 2"));
+    for (auto& candidate : candidates)
+        candidate.same_as_present = true;
+    EXPECT_THAT(trial_report(candidates, "", Format::text), HasSubstr("no difference"));
+}
+
+TEST(Trial, Candidates) {
+    EXPECT_EQ(parse_candidate("high=1M,batch=7", {}, 4096).change.rules[0], (Rule{{}, 7, 256}));
+    for (const auto* bad : {"", "batch=0", "batch=1,batch=2", "low=3", "batch"})
+        EXPECT_NE(error_of([&] { parse_candidate(bad, {}, 4096); }), "no error") << bad;
+    for (const auto& candidate : sweep(example_machine(1, 256), {}))
+        EXPECT_LE(candidate.change.rules[0].high.value_or(0) * 256, (1U << 20) / 2);
+}
+
+TEST(Calibration, ALongerExtentMustPay) {
+    const auto best = best_plans({{{"stock"}, false, 300, 150},
+                                  {{"stos"}, false, 250, 150},
+                                  {{"stos", 2 << 20}, false, 245, 150},
+                                  {{"stock"}, true, 300, 300},
+                                  {{"movnti"}, true, 290, 300}});
+    EXPECT_EQ(best, (AutoPlans{{"stos"}, {"stock"}}));
+}
+
+}  // namespace
+}  // namespace pagetune

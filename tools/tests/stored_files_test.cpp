@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Profiles and snapshots, which must open in every later release.
+#include "model/lines.hpp"
+#include "model/profile.hpp"
+#include "model/snapshot_file.hpp"
+#include "report/difference.hpp"
+#include "report/metrics.hpp"
+#include "system/profiles.hpp"
+#include "tests/examples.hpp"
+
+namespace pagetune {
+namespace {
+
+Snapshot steered_machine() {
+    auto machine = example_machine(2, 4);
+    machine.from_module = true;
+    machine.topology.isolated = {3};
+    machine.sysctls["numa_stat"] = 1;
+    machine.hooks = {{"stat", true, true}, {"hugeclear", true, false}};
+    machine.hugeclear = Hugeclear{"auto", {{"stos", 2 << 20}, {"clzero"}}, true};
+    machine.zones[0].kernel = Limits{63, 378, 5000};
+    machine.zones[0].cpus[1].wanted = machine.zones[0].cpus[1].lasting = {10, 100};
+    for (auto& zone : machine.zones)
+        zone.cpus[3].bypass = true;
+    return machine;
+}
+
+std::string profile_error(const std::string& text) {
+    return error_of([&] { change_for(parse_profile("p", text), example_machine(1, 2)); });
+}
+
+TEST(Profile, AnExportMatchesItsMachine) {
+    const auto text = write_profile(profile_of(steered_machine()));
+    EXPECT_EQ(find_drift(parse_profile("p", text), steered_machine()).size(), 0U) << text;
+    EXPECT_EQ(find_drift(parse_profile("p", "version = 1"), steered_machine()).size(), 5U);
+}
+
+TEST(Profile, DriftIsNamed) {
+    const auto profile = parse_profile("p", "version=1\n[[override]]\ncpus='local'\nhigh='1M'");
+    EXPECT_THAT(drift_report(find_drift(profile, example_machine(2, 4)), Format::text),
+                testing::ContainsRegex("node 1 Normal CPUs 2-3 +none +batch auto, high 256"));
+}
+
+TEST(Profile, AsPeopleSaveIt) {
+    const auto profile = parse_profile(
+        "p", plain_text("\xef\xbb\xbfVersion = 1\r\nNUMA-Stat = 'Off'\r\nBypass = 'Isolated'\r\n"
+                        "[[Override]]\r\nZone = 'normal'\r\ncpus = [0, '2-3']\r\nBatch = 10"));
+    const auto change = change_for(profile, steered_machine());
+    EXPECT_EQ(profile.numa_stat, false);
+    EXPECT_EQ(change.bypass_cpus, IdList{3});
+    EXPECT_EQ(change.rules.at(0).where.cpus, (IdList{0, 2, 3}));
+}
+
+TEST(Profile, MistakesNameTheLineAndTheNearestWord) {
+    const std::string start = "version = 1\n[[override]]\n";
+    EXPECT_EQ(profile_error(start + "bacth = 5"),
+              "p:3: unknown key 'bacth'; the nearest is 'batch'");
+    EXPECT_THAT(profile_error("version = 1\nhugeclear = 'atuo'"), HasSubstr("nearest is 'auto'"));
+    for (const auto* bad : {"batch = 0", "batch = 1.5", "high = -4", "high = '3x'", "high = 3",
+                            "batch = ", "cpus = '1-'", "cpus = '7'\nbatch = 5"})
+        EXPECT_THAT(profile_error(start + bad), testing::StartsWith("p:3:")) << bad;
+    EXPECT_THAT(profile_error(start + "zone = 'DMA'\nbatch = 5"), testing::StartsWith("p:2:"));
+    EXPECT_THAT(profile_error("version = 2\nnew_key = 1"), HasSubstr("newer pagetune"));
+    EXPECT_THAT(profile_error(""), HasSubstr("no version"));
+}
+
+TEST(Profile, TheShippedOnesFitAMachine) {
+    int count = 0;
+    for (const auto& file : std::filesystem::directory_iterator("Documentation/profiles"))
+        count += change_for(read_profile(file), steered_machine()).rules.empty() ? 0 : 1;
+    EXPECT_EQ(count, 3);
+}
+
+TEST(SnapshotFile, RoundTrips) {
+    auto machine = steered_machine();
+    machine.vmstat["pgfree"] = UINT64_MAX;
+    machine.numa_counters[1]["numa_hit"] = 5;
+    machine.free_areas = {{0, "Normal", {1, 2}}};
+    EXPECT_EQ(parse_snapshot("s", write_snapshot(machine)), machine);
+}
+
+TEST(SnapshotFile, DamageIsRefused) {
+    const auto text = write_snapshot(steered_machine());
+    const auto error_with = [&](std::string_view old, std::string_view replacement) {
+        return error_of([&] {
+            parse_snapshot("s", std::string(text).replace(text.find(old), old.size(), replacement));
+        });
+    };
+    EXPECT_THAT(error_with("\"version\": 1", "\"version\": 2"), HasSubstr("another version"));
+    EXPECT_THAT(error_with("\"count\": 1", "\"count\": -1"), HasSubstr("'count'"));
+    EXPECT_THAT(error_with("4096", "0"), HasSubstr("'page_size'"));
+    EXPECT_THAT(error_of([&] { parse_snapshot("s", text.substr(0, 500)); }), HasSubstr("line"));
+}
+
+// These two files are as version 1 wrote them. Never change them.
+TEST(Version1, StillOpensWhole) {
+    const auto machine = parse_snapshot("s", read_file("tools/tests/stored/snapshot-1.json"));
+    EXPECT_EQ(machine.zones.at(1).cpus.at(0).lasting, (Override{10, 100}));
+    EXPECT_EQ(bypassed_cpus(machine), IdList{1});
+    EXPECT_EQ(find_drift(read_profile("tools/tests/stored/profile-1.toml"), machine).size(), 0U);
+    EXPECT_EQ(profile_of(machine).attach.size(), 1U);
+}
+
+TEST(Diff, NamesWhatMoved) {
+    auto after = example_machine(1, 2);
+    EXPECT_EQ(diff_report(after, after, Format::text), "There is no difference.\n");
+    after.zones[0].cpus[0].count += 100;
+    after.zones[0].cpus[1].batch = 10;
+    const auto text = diff_report(example_machine(1, 2), after, Format::text);
+    EXPECT_THAT(text, HasSubstr("63 -> 10"));
+    EXPECT_THAT(text, testing::ContainsRegex("total cached pages +3 +103 +\\+100"));
+}
+
+TEST(Metrics, LabelsStayText) {
+    auto machine = example_machine(1, 2);
+    machine.zones[0].name = "a\"b\\\n";
+    const auto text = metrics_report(machine, false, Format::text);
+    EXPECT_THAT(text, HasSubstr(R"(pagetune_zone_cached_bytes{node="0",zone="a\"b\\\n"} 12288)"));
+    EXPECT_THAT(text, Not(HasSubstr("cpu=")));
+}
+
+}  // namespace
+}  // namespace pagetune
