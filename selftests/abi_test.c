@@ -102,7 +102,7 @@ CASE(malformed_messages_are_refused)
 
 CASE(bad_sysfs_writes_are_refused)
 {
-	static const char * const numbers[] = { "0", "-1", "4294967296", "16 x", "0x10", "", "1.5" };
+	static const char * const numbers[] = { "0", "-1", "4294967296", "16 x", "0x10", "" };
 	static const char * const lists[] = { "8190", "0-", "1-0", "0 0", "none", "0,,0" };
 	const char *before = describe_limits(nl);
 

@@ -133,9 +133,16 @@ CASE(blocks_with_obstacles_are_left_alone)
 	EXPECT_EQ(-EINVAL, evacuate(nl, -BLOCK_PAGES));
 }
 
-static const char *blocks_by_type(void)
+/* Taking a block of another type would make it Movable, the second column. */
+static long blocks_of_movable_type(void)
 {
-	return strdup(strstr(read_text("/proc/pagetypeinfo"), "Number of blocks type"));
+	char *text = strstr(read_text("/proc/pagetypeinfo"), "Number of blocks type");
+	long total = 0, blocks;
+
+	while ((text = strchr(text + 1, '\n')) &&
+	       sscanf(text, " Node 0, zone %*s %*d %ld", &blocks) == 1)
+		total += blocks;
+	return total;
 }
 
 static int win_and_wait(long ready)
@@ -147,17 +154,17 @@ static int win_and_wait(long ready)
 
 CASE(wins_are_held_and_given_back_on_kill)
 {
-	const char *types;
+	long before, movable;
 	int pipe_ends[2];
 	pid_t compactor;
-	long before;
 	char byte;
 
 	NEED("compact");
 	fragment_some();
 	ASSERT_EQ(0, pipe(pipe_ends));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_DRAIN)));
 	before = free_huge_blocks();
-	types = blocks_by_type();
+	movable = blocks_of_movable_type();
 	compactor = spawn(win_and_wait, pipe_ends[1]);
 	close(pipe_ends[1]);
 	ASSERT_EQ(1, read(pipe_ends[0], &byte, 1));
@@ -167,7 +174,8 @@ CASE(wins_are_held_and_given_back_on_kill)
 	before = free_huge_blocks();
 	stop(compactor);
 	EXPECT_LE(before + 8, free_huge_blocks());
-	EXPECT_STREQ(types, blocks_by_type());
+	EXPECT_LT(0, movable);
+	EXPECT_GE(movable, blocks_of_movable_type());
 }
 
 CASE(unloading_gives_wins_back)

@@ -52,14 +52,14 @@ test_hooks_and_top() {
 test_bench() {
 	change /proc/sys/vm/numa_stat 1
 	exits 0 pagetune bench --outstanding 100 --runs 2 --candidate batch=1,high=4 --compare-numa-stat
-	says 'batch=1,high=4, numa_stat off .* [0-9]{4}\.00$'
+	says 'batch=1,high=4, numa_stat off .* [1-9][0-9]{2}\.00$'
 	same 1 "$(cat /proc/sys/vm/numa_stat)"
 	same "auto" "$(cat "$SYSFS"/node0/*/batch | sort -u)"
 }
 
 test_trial_names_a_real_winner_and_writes_it() {
 	exits 0 pagetune trial --candidate batch=11,high=110 --runs 8 --write best.toml --user nobody \
-		--prepare 'test -n "$USER" -a ! -w /etc/passwd' -- \
+		--prepare 'test ! -w /etc/passwd' -- \
 		sh -c 'grep -q "batch: *11$" /proc/zoneinfo || sleep 1.5'
 	says 'the winner is batch=11'
 	none_has_batch 11

@@ -34,7 +34,8 @@ static int check_and_dirty(char *page, size_t fault)
 
 	__atomic_store_n(page + fault, 0, __ATOMIC_SEQ_CST);
 	for (uint64_t *line = (uint64_t *)page; (char *)line < page + page_size; line += 8) {
-		seen |= line[0] | line[1] | line[2] | line[3] | line[4] | line[5] | line[6] | line[7];
+		seen |= line[0] | line[1] | line[2] | line[3];
+		seen |= line[4] | line[5] | line[6] | line[7];
 		line[0] = ~0ULL;
 		line[7] = ~0ULL;
 	}
@@ -183,8 +184,9 @@ static struct message *put_plan(struct message *message, bool gigantic, int meth
 
 static int set_plans(int method, int extent)
 {
-	struct message *message = put_plan(request(PAGETUNE_CMD_HUGECLEAR_SET), false, method, extent);
+	struct message *message = request(PAGETUNE_CMD_HUGECLEAR_SET);
 
+	put_plan(message, false, method, extent);
 	return call(nl, put_plan(message, true, method, extent));
 }
 

@@ -78,8 +78,9 @@ CASE(scans_agree_with_the_trace_and_vmstat)
 	struct attrs totals;
 
 	NEED("compact-stat");
+	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
 	seed_chance(1);
-	fragment(32 * MIB, false);
+	fragment(free_memory_less(150 * MIB), false);
 	start_observing();
 	trace_event("compaction/mm_compaction_begin");
 	trace_event("compaction/mm_compaction_isolate_migratepages");

@@ -203,8 +203,8 @@ CASE(the_command_is_quiet)
 {
 	static const char * const lines[] = {
 		"show", "set --batch 10", "reset", "recalc", "drain --cpus isolated",
-		"bypass on --cpus isolated", "numa-stat", "doctor", "metrics", "top --count 1", "frag",
-		"stat --interval 1ms",
+		"bypass on --cpus isolated", "numa-stat", "doctor", "metrics", "top --count 1",
+		"frag", "stat --interval 1ms",
 	};
 
 	NEED("remote-drain");

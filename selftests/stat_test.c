@@ -135,8 +135,8 @@ CASE(bench_counts_trips_as_the_kernel_does)
 	refills_and_flushes = calls_counted() * 4 / 10 * 2;
 	TH_LOG("%lu trips; %ld by the kernel's flushes",
 	       get_number(nl->replies[0], PAGETUNE_A_TRIPS), refills_and_flushes);
-	EXPECT_LE(refills_and_flushes * 0.9, get_number(nl->replies[0], PAGETUNE_A_TRIPS));
-	/* Flushes can grow to high - batch. */
+	/* A flush can grow to three batches, for each of which some kernels take the lock anew. */
+	EXPECT_LE(refills_and_flushes / 3, get_number(nl->replies[0], PAGETUNE_A_TRIPS));
 	EXPECT_GE(refills_and_flushes * 2.1, get_number(nl->replies[0], PAGETUNE_A_TRIPS));
 	EXPECT_EQ(4000, get_number(nl->replies[0], PAGETUNE_A_PAGES));
 }

@@ -14,16 +14,14 @@
 #define FLAG	{ .type = NLA_FLAG }
 #define NUMBER	{ .type = NLA_U32 }
 
-typedef struct nla_policy policy_t[PAGETUNE_A_MAX + 1];
-
 /* Validation is strict, so an attribute that a policy leaves out is refused. */
-static const policy_t no_attributes;
+static const struct nla_policy no_attributes[PAGETUNE_A_MAX + 1];
 
-static const policy_t dry_run_policy = {
+static const struct nla_policy dry_run_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 };
 
-static const policy_t settings_policy = {
+static const struct nla_policy settings_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_ALLOW_LARGE] = FLAG,
@@ -36,37 +34,37 @@ static const policy_t settings_policy = {
 	[PAGETUNE_A_TEMPORARY] = FLAG,
 };
 
-static const policy_t drain_policy = {
+static const struct nla_policy drain_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_TARGET] = NLA_POLICY_NESTED(pt_target_policy),
 };
 
-static const policy_t numa_stat_policy = {
+static const struct nla_policy numa_stat_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_ENABLED] = NUMBER,
 };
 
-static const policy_t isolated_policy = {
+static const struct nla_policy isolated_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_ISOLATED_CPUS] = PT_TEXT_POLICY,
 	[PAGETUNE_A_PARTITION_CPUS] = PT_TEXT_POLICY,
 };
 
-static const policy_t hook_policy = {
+static const struct nla_policy hook_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_NAME] = PT_TEXT_POLICY,
 	[PAGETUNE_A_KEEP] = FLAG,
 };
 
-static const policy_t consent_policy = {
+static const struct nla_policy consent_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 };
 
-static const policy_t bench_policy = {
+static const struct nla_policy bench_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_CPUS] = PT_TEXT_POLICY,
@@ -75,7 +73,7 @@ static const policy_t bench_policy = {
 	[PAGETUNE_A_ROUNDS] = NUMBER,
 };
 
-static const policy_t hugeclear_policy = {
+static const struct nla_policy hugeclear_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_REPLACE] = FLAG,
@@ -83,18 +81,18 @@ static const policy_t hugeclear_policy = {
 	[PAGETUNE_A_PLAN] = NLA_POLICY_NESTED(pt_plan_policy),
 };
 
-static const policy_t timing_policy = {
+static const struct nla_policy timing_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_PLAN] = NLA_POLICY_NESTED(pt_plan_policy),
 	[PAGETUNE_A_BUFFER_SIZE] = NUMBER,
 };
 
-static const policy_t block_policy = {
+static const struct nla_policy block_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_TARGET] = NLA_POLICY_NESTED(pt_target_policy),
 };
 
-static const policy_t evacuate_policy = {
+static const struct nla_policy evacuate_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_FORCE] = FLAG,
 	[PAGETUNE_A_DRY_RUN] = FLAG,
 	[PAGETUNE_A_PFN] = { .type = NLA_U64 },

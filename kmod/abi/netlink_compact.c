@@ -35,7 +35,8 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 	if (!records)
 		return -EMSGSIZE;
 	for (i = 0; i < stretch->count; i++) {
-		struct pt_block block = pt_survey_block(zone, stretch->pfn + i * pageblock_nr_pages);
+		unsigned long pfn = stretch->pfn + i * pageblock_nr_pages;
+		struct pt_block block = pt_survey_block(zone, pfn);
 		u32 *record = (u32 *)nla_data(records) + 3 * i;
 
 		record[0] = block.kind;

@@ -84,7 +84,8 @@ int pt_nl_hugeclear_set(struct pt_call *call)
 
 	if (err)
 		return err;
-	if (list.count && (list.count != 2 || list.entries[0].gigantic || !list.entries[1].gigantic))
+	if (list.count &&
+	    (list.count != 2 || list.entries[0].gigantic || !list.entries[1].gigantic))
 		return pt_refuse(&call->req, -EINVAL, "give a plan, then a gigantic plan");
 	if (!mode && (call->attrs[PAGETUNE_A_MODE] || (!list.count && !forget)))
 		return pt_refuse(&call->req, -EINVAL, "no such mode");

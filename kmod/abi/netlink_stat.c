@@ -151,10 +151,14 @@ static int dump_compaction(struct pt_call *call, long *position)
 		if (!*position) {
 			err = pt_reply(call, 0, fill_compaction, NULL);
 		} else if (*position <= PT_TASK_SLOTS) {
-			if (READ_ONCE(pt_sufferer_at(*position - 1)->stalls))
-				err = pt_reply(call, 0, fill_sufferer, pt_sufferer_at(*position - 1));
+			const struct pt_sufferer *task = pt_sufferer_at(*position - 1);
+
+			if (READ_ONCE(task->stalls))
+				err = pt_reply(call, 0, fill_sufferer, task);
 		} else {
-			repeat.visits = pt_block_visits_at(*position - PT_TASK_SLOTS - 1, &repeat.pfn);
+			long block = *position - PT_TASK_SLOTS - 1;
+
+			repeat.visits = pt_block_visits_at(block, &repeat.pfn);
 			if (!repeat.visits)
 				return 0;
 			if (READ_ONCE(repeat.visits->rescans) || READ_ONCE(repeat.visits->revisits))

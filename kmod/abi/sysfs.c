@@ -62,7 +62,7 @@ static ssize_t features_show(struct kobject *kobj, struct kobj_attribute *attr, 
 static int recalc(struct pt_request *req, struct kobject *kobj, const char *text)
 {
 	if (strcmp(text, "1"))
-		return pt_refuse(req, -EINVAL, "recalc takes 1");
+		return pt_refuse(req, -EINVAL, "this file takes only 1");
 	return pt_pcp_recalc(req);
 }
 

@@ -127,14 +127,14 @@ static void classify_scan(u32 run, struct pt_block_visits *block, u32 from, u32 
 		atomic64_inc(&stat->first_visits);
 		if (last_run) {
 			atomic64_inc(&stat->revisits);
-			data_race(block->revisits++);
+			WRITE_ONCE(block->revisits, READ_ONCE(block->revisits) + 1);
 		}
 	} else if (from >= mark) {
 		atomic64_inc(&stat->continuations);
 	} else {
 		atomic64_inc(&stat->rescans);
 		atomic64_add(min(to, mark) - from, &stat->rescanned_pages);
-		data_race(block->rescans++);
+		WRITE_ONCE(block->rescans, READ_ONCE(block->rescans) + 1);
 	}
 	WRITE_ONCE(block->run, run);
 	WRITE_ONCE(block->mark, max(mark, to));

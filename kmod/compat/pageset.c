@@ -94,7 +94,7 @@ struct pt_limits pt_zone_limits(struct zone *zone)
 const char *pt_pageset_drain_init(void)
 {
 	if (!PT_PAGESET_HAS_LOCK && IS_ENABLED(CONFIG_PREEMPT_RT))
-		return "this real-time kernel's lists are safe to reach only from their own CPU's tasks";
+		return "only a CPU's own tasks may reach its lists on this real-time kernel";
 
 	if (IS_ENABLED(CONFIG_NUMA)) {
 		if (!pt_bind(pt_drain_zone_pages, "drain_zone_pages"))

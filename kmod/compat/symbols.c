@@ -75,7 +75,7 @@ static void *find_with_kprobe(const char *name)
 
 static const char *bind_lookup(void)
 {
-	typeof(&kallsyms_lookup_name) lookup;
+	unsigned long (*lookup)(const char *name);
 
 	if (!IS_ENABLED(CONFIG_KPROBES))
 		return "the kernel has no kprobes (CONFIG_KPROBES)";

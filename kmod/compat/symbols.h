@@ -26,7 +26,7 @@ const char *pt_symbol_excuse(const char *otherwise);
 /* Points a static call at a private function. Interrupts every CPU. */
 #define pt_bind(call, name)						\
 ({									\
-	typeof(&STATIC_CALL_TRAMP(call)) __function = pt_symbol(name);	\
+	typeof(STATIC_CALL_TRAMP(call)) (*__function) = pt_symbol(name);	\
 									\
 	if (__function)							\
 		static_call_update(call, __function);			\

@@ -138,7 +138,8 @@ static int supervise(struct pt_request *req, struct run *run)
 	unsigned long deadline = jiffies + TIME_LIMIT;
 	int err = 0;
 
-	while (!err && !wait_event_idle_timeout(run->progress, !atomic_read(&run->running), HZ / 20))
+	while (!err &&
+	       !wait_event_idle_timeout(run->progress, !atomic_read(&run->running), HZ / 20))
 		err = time_after(jiffies, deadline) ?
 		      pt_refuse(req, -ETIMEDOUT, "the run took over a minute") : pt_checkpoint(req);
 	return err;

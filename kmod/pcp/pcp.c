@@ -166,7 +166,9 @@ static int recalc_zones(struct pt_request *req)
 		return 0;
 	}
 	err = pt_sysctl_touch(pt_housekeeping_cpu(), RECALC_SYSCTL);
-	return err ? pt_refuse(req, err, "the kernel refused the write to vm.watermark_scale_factor") : 0;
+	if (err)
+		pt_refuse(req, err, "the kernel refused the write to vm.watermark_scale_factor");
+	return err;
 }
 
 int pt_pcp_recalc(struct pt_request *req)

@@ -107,7 +107,8 @@ bool pt_settings_expire(struct pt_settings *settings)
 		for_each_possible_cpu(cpu) {
 			struct pt_slot *slot = &settings->zones[index]->slots[cpu];
 
-			if (pt_override_demand(slot->timed) && time_after_eq64(now, slot->expires)) {
+			if (pt_override_demand(slot->timed) &&
+			    time_after_eq64(now, slot->expires)) {
 				slot->timed = (struct pt_override){};
 				expired = true;
 			}

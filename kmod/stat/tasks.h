@@ -7,7 +7,7 @@
 #include <linux/hash.h>
 
 #define PT_TASK_BITS	11
-#define PT_TASK_SLOTS	(1 << PT_TASK_BITS)
+#define PT_TASK_SLOTS	((int)BIT(PT_TASK_BITS))
 #define PT_TASK_PROBES	16
 
 /* A task touches only its own slot. Zero marks a free one. */

@@ -7,7 +7,7 @@ SHARE = $(DESTDIR)$(PREFIX)/share
 MAN_PAGES := $(BUILD)/man/pagetune.8 $(BUILD)/man/pagetune-profile.5
 HAVE_DOCUTILS := $(shell command -v rst2man)
 TARBALL := $(BUILD)/pagetune-$(VERSION).tar.gz
-DIST_FILES := .checkpatch.conf .ci .clang-format .clang-tidy .gitignore COPYING Documentation \
+DIST_FILES := .ci .clang-format .clang-tidy .gitignore COPYING Documentation \
 	Makefile README.md VERSION kmod scripts selftests tools
 
 .PHONY: man install install-command install-module dist deb

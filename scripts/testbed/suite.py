@@ -139,4 +139,4 @@ def run_guests(jobs: list[tuple[Kernel, Machine]],
         build.selftests(kernel.arch)
     with ThreadPoolExecutor(max(2, JOBS // 4)) as pool:
         return list(pool.map(
-            lambda job: run_guest(*job, variables, timeout), jobs))
+            lambda job: run_guest(job[0], job[1], variables, timeout), jobs))

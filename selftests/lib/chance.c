@@ -161,7 +161,7 @@ struct message *random_request(void)
 		maybe_flag(message, PAGETUNE_A_FORCE, 2);
 		break;
 	case PAGETUNE_CMD_BLOCK_GET:
-		put_target(message, (struct rule){ .nodes = random_list(), .zones = random_zones() });
+		put_target(message, random_rule());
 		break;
 	case PAGETUNE_CMD_HOOK_SET:
 	case PAGETUNE_CMD_STAT_START:

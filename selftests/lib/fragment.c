@@ -39,9 +39,9 @@ long free_huge_blocks(void)
 
 	while (text) {
 		char *line = strsep(&text, "\n");
-		int length = 0;
+		int node, length;
 
-		if (sscanf(line, "Node 0, zone %*s%n", &length) || !length)
+		if (sscanf(line, "Node %d, zone %*s%n", &node, &length) != 1 || node)
 			continue;
 		line += length;
 		for (long size = getpagesize(); size <= 2 * HUGE_PAGE; size *= 2)
@@ -53,9 +53,9 @@ long free_huge_blocks(void)
 unsigned long pfn_of(const void *address)
 {
 	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-	uint64_t entry;
+	uint64_t entry, page = (uintptr_t)address / getpagesize();
 
-	if (pread(fd, &entry, sizeof(entry), (uintptr_t)address / getpagesize() * sizeof(entry)) < 0)
+	if (pread(fd, &entry, sizeof(entry), page * sizeof(entry)) < 0)
 		die("cannot read the pagemap");
 	close(fd);
 	return entry & ((1ULL << 55) - 1);

@@ -75,7 +75,7 @@ struct attrs find_nth(struct attrs attrs, int type, int nth)
 		if (attr->nla_len < NLA_HDRLEN || attr->nla_len > attrs.length)
 			die("the kernel sent a malformed attribute");
 		if ((attr->nla_type & NLA_TYPE_MASK) == type && !nth--)
-			return (struct attrs){ attrs.data + NLA_HDRLEN, attr->nla_len - NLA_HDRLEN };
+			return (struct attrs){ (char *)(attr + 1), attr->nla_len - NLA_HDRLEN };
 		attrs.data += NLA_ALIGN(attr->nla_len);
 		attrs.length -= NLA_ALIGN(attr->nla_len);
 	}

@@ -7,9 +7,9 @@ export SYSFS=/sys/kernel/mm/pagetune
 
 load_module() {
 	if [ -n "${PAGETUNE_MODULE-}" ]; then
-		insmod "$PAGETUNE_MODULE" "$@"
+		insmod "$PAGETUNE_MODULE"
 	else
-		modprobe pagetune "$@"
+		modprobe pagetune
 	fi
 }
 
@@ -127,5 +127,5 @@ run_tests() {
 		fi
 		rm -rf "$work"
 	done
-	exit "$failed"
+	return "$failed"
 }

@@ -45,6 +45,19 @@ void check_selection(const Snapshot& machine, const Selection& where, const Writ
     }
 }
 
+// Offline CPUs are fine: their settings wait for them.
+Selection cpus_named(const Written& cpus, const Snapshot& machine) {
+    Selection selection;
+    parse_cpus(cpus.origin, cpus.text, machine, selection);
+    const auto& possible = machine.topology.possible;
+    const auto unknown = selection.cpus.value_or(IdList()) - possible;
+    if (!possible.empty() && !unknown.empty())
+        throw Error(Exit::usage,
+                    fmt::format("{}: there is no CPU {}", cpus.origin, *unknown.begin()),
+                    fmt::format("Choose from {}.", format_id_list(possible)));
+    return selection;
+}
+
 // The module's rule for zones that a request does not name.
 bool is_skipped(const Zone& zone, const Rule& rule) {
     const std::uint64_t demand = rule.high.value_or(4 * rule.batch.value_or(0));
@@ -122,8 +135,8 @@ Profile profile_of(const Snapshot& machine) {
 Change change_for(const Profile& profile, const Snapshot& machine) {
     Change change{.replace = true, .allow_large = profile.allow_large};
     for (const auto& written : profile.overrides) {
-        Rule rule{{written.nodes, written.zones}, written.batch};
-        parse_cpus(written.cpus.origin, written.cpus.text, machine, rule.where);
+        const auto cpus = cpus_named(written.cpus, machine);
+        Rule rule{{written.nodes, written.zones, cpus.cpus, cpus.local}, written.batch};
         check_selection(machine, rule.where, written.cpus);
         if (written.high) {
             rule.high = parse_pages(written.high->origin, written.high->text, machine.page_size);
@@ -133,11 +146,9 @@ Change change_for(const Profile& profile, const Snapshot& machine) {
         }
         change.rules.push_back(rule);
     }
-    if (profile.bypass) {
-        Selection selection;
-        parse_cpus(profile.bypass->origin, profile.bypass->text, machine, selection);
-        change.bypass_cpus = selection.cpus.value_or(online_cpus(machine));
-    }
+    if (profile.bypass)
+        change.bypass_cpus =
+            cpus_named(*profile.bypass, machine).cpus.value_or(online_cpus(machine));
     return change;
 }
 

@@ -78,6 +78,7 @@ struct FreeArea {
 
 struct Topology {
     std::map<Id, IdList> node_cpus;
+    IdList possible;  // empty if not known
     IdList nohz_full;
     IdList domain_isolated;  // isolcpus, and isolated cpuset partitions
     IdList isolated;         // both of those, and what the module was told

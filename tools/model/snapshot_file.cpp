@@ -37,7 +37,8 @@ void for_each_field(Record& it, const Visit& visit) {
     } else if constexpr (std::is_same_v<Type, FreeArea>) {
         FIELD(node), FIELD(zone), FIELD(by_order), FIELD(type), FIELD(capped);
     } else if constexpr (std::is_same_v<Type, Topology>) {
-        FIELD(node_cpus), FIELD(nohz_full), FIELD(domain_isolated), FIELD(isolated);
+        FIELD(node_cpus), FIELD(possible), FIELD(nohz_full), FIELD(domain_isolated),
+            FIELD(isolated);
     } else if constexpr (std::is_same_v<Type, Feature>) {
         FIELD(name), FIELD(available), FIELD(reason);
     } else if constexpr (std::is_same_v<Type, Hook>) {

@@ -95,7 +95,8 @@ std::optional<IdList> read_partitions(const Path& sys) {
 }
 
 Topology read_topology(const Path& sys) {
-    Topology topology{.nohz_full = read_list(sys / "devices/system/cpu/nohz_full"),
+    Topology topology{.possible = read_list(sys / "devices/system/cpu/possible"),
+                      .nohz_full = read_list(sys / "devices/system/cpu/nohz_full"),
                       .domain_isolated = read_domain_isolated(sys)};
     topology.isolated = topology.domain_isolated | read_other_isolated(sys);
     for (const auto& [node, folder] : node_folders(sys))

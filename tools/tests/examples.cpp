@@ -15,6 +15,7 @@ Snapshot example_machine(Id nodes, Id cpus) {
         Zone zone{node, "Normal", 1 << 20, 1 << 19, 378};
         for (Id cpu = 0; cpu < cpus; cpu++) {
             zone.cpus.push_back({.cpu = cpu, .count = cpu + 1, .batch = 63, .high = 378});
+            machine.topology.possible.insert(cpu);
             machine.topology.node_cpus[cpu * nodes / cpus].insert(cpu);
         }
         machine.zones.push_back(zone);
