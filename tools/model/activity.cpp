@@ -58,7 +58,8 @@ LockWaits total_waits(const std::vector<LockWaits>& zones) {
 void rank(CompactionDetail& detail, std::size_t keep) {
     std::map<std::uint32_t, Sufferer> processes;
     for (const auto& thread : detail.sufferers) {
-        auto& process = processes.try_emplace(thread.pid, thread.pid, thread.name).first->second;
+        auto& process =
+            processes.try_emplace(thread.pid, Sufferer{thread.pid, thread.name}).first->second;
         add(process.stalls, thread.stalls);
         process.longest_ns = std::max(process.longest_ns, thread.longest_ns);
     }

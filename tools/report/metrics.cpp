@@ -29,7 +29,7 @@ Labels labels_of(const Zone& zone) {
 void add_zone_metrics(const Snapshot& snapshot, Metrics& metrics) {
     const auto add = [&](const char* name, const char* help,
                          const std::function<std::uint64_t(const Zone&)>& value) {
-        auto& metric = metrics.emplace_back(name, help);
+        auto& metric = metrics.emplace_back(Metric{name, help});
         for (const auto& zone : snapshot.zones)
             metric.samples.emplace_back(labels_of(zone), value(zone));
     };
@@ -60,7 +60,7 @@ void add_zone_metrics(const Snapshot& snapshot, Metrics& metrics) {
 
 void add_cpu_metrics(const Snapshot& snapshot, Metrics& metrics) {
     const auto add = [&](const char* name, const char* help, std::uint32_t Pageset::*pages) {
-        auto& metric = metrics.emplace_back(name, help);
+        auto& metric = metrics.emplace_back(Metric{name, help});
         for (const auto& zone : snapshot.zones)
             for (const auto& pageset : zone.cpus) {
                 auto labels = labels_of(zone);
@@ -83,7 +83,7 @@ void add_machine_metrics(const Snapshot& snapshot, Metrics& metrics) {
         metrics.push_back(
             {"numa_stat_enabled", "The value of vm.numa_stat.", {{Labels(), *enabled}}});
 
-    auto& findings = metrics.emplace_back("findings", "What pagetune doctor finds.");
+    auto& findings = metrics.emplace_back(Metric{"findings", "What pagetune doctor finds."});
     const auto found = diagnose(snapshot);
     for (const auto severity : {Severity::info, Severity::warning, Severity::critical})
         findings.samples.emplace_back(Labels{{"severity", name_of(severity)}},
