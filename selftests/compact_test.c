@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 
-#include "lib/chance.h"
 #include "lib/fixture.h"
 #include "lib/fragment.h"
 
@@ -78,8 +77,7 @@ static int win_blocks(struct client *client, int wanted)
 static char *fragment_some(void)
 {
 	change_file(VM "compaction_proactiveness", "0");
-	seed_chance(1);
-	return fragment(96 * MIB, false);
+	return fragment(96 * MIB, 1);
 }
 
 CASE(the_map_agrees_with_buddyinfo)

@@ -2,7 +2,6 @@
 /* The compaction observer, against tracefs and /proc/vmstat for the same run. */
 #include <sys/mman.h>
 
-#include "lib/chance.h"
 #include "lib/fixture.h"
 #include "lib/fragment.h"
 #include "lib/tracing.h"
@@ -79,8 +78,7 @@ CASE(scans_agree_with_the_trace_and_vmstat)
 
 	NEED("compact-stat");
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
-	seed_chance(1);
-	fragment(free_memory_less(150 * MIB), false);
+	fragment(free_memory_less(150 * MIB), 1);
 	start_observing();
 	trace_event("compaction/mm_compaction_begin");
 	trace_event("compaction/mm_compaction_isolate_migratepages");
@@ -111,8 +109,7 @@ CASE(stalls_name_their_sufferer)
 
 	NEED("compact-stat");
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
-	seed_chance(1);
-	fragment(free_memory_less(50 * MIB), false);
+	fragment(free_memory_less(50 * MIB), 1);
 	start_observing();
 	stalls = vmstat("compact_stall");
 	change_file("/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages", "40");

@@ -2,15 +2,15 @@
 /*
  * Loads for tests and benchmarks of compaction.
  *
- * workload fragment|even SEED SPARE_MIB COMMAND...
- *	Fragments all free memory but SPARE_MIB, and runs COMMAND meanwhile.
+ * workload fragment SEED SPARE_MIB COMMAND...
+ *	Fragments all free memory but SPARE_MIB, evenly with seed 0, and runs
+ *	COMMAND meanwhile.
  * workload thpscale [COMMAND...]
  *	Punches holes in anonymous memory and lets shared file pages into them.
  *	Runs COMMAND, then faults huge pages and prints how many it got.
  */
 #include <sys/mman.h>
 
-#include "lib/chance.h"
 #include "lib/fragment.h"
 #include "lib/memory.h"
 #include "lib/system.h"
@@ -62,8 +62,7 @@ int main(int argc, char **argv)
 	if (argc > 1 && !strcmp(argv[1], "thpscale"))
 		return thpscale(argv + 2);
 	if (argc < 5)
-		die("usage: workload fragment|even SEED SPARE_MIB COMMAND...");
-	seed_chance(atol(argv[2]));
+		die("usage: workload fragment SEED SPARE_MIB COMMAND...");
 	size = free_memory_less(atol(argv[3]) * MIB);
-	return run_beside(fragment(size, !strcmp(argv[1], "even")), size, argv + 4);
+	return run_beside(fragment(size, atol(argv[2])), size, argv + 4);
 }

@@ -18,7 +18,10 @@ long option(const char *name, long otherwise)
 
 void seed_chance(uint64_t seed)
 {
-	seed *= 0x9e3779b97f4a7c15;
+	/* Neighbouring seeds must not give related streams. */
+	for (int round = 0; round < 3; round++)
+		seed = (seed ^ seed >> 29) * 0x9e3779b97f4a7c15 + 1;
+	seed >>= 16;
 	memcpy(state, &seed, sizeof(state));
 }
 

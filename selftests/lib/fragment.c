@@ -9,19 +9,59 @@
 
 #define PIECE (64 * 1024)
 
-char *fragment(size_t size, bool even)
+static void read_frames(const void *address, uint64_t *frames, size_t count)
 {
+	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+	off_t offset = (uintptr_t)address / getpagesize() * sizeof(*frames);
+
+	if (pread(fd, frames, count * sizeof(*frames), offset) != count * sizeof(*frames))
+		die("cannot read the pagemap");
+	close(fd);
+	while (count--)
+		frames[count] &= (1ULL << 55) - 1;
+}
+
+unsigned long pfn_of(const void *address)
+{
+	uint64_t frame;
+
+	read_frames(address, &frame, 1);
+	return frame;
+}
+
+/* It goes by physical address, so that every boot gets the same layout. */
+static bool is_released(uint64_t frame, long seed)
+{
+	uint64_t address = frame * getpagesize();
+	uint32_t percent;
+
+	if (seed == EVENLY)
+		return address / PIECE % 2;
+	seed_chance(seed << 32 | address / HUGE_PAGE);
+	percent = 5 + below(91);
+	for (int piece = address % HUGE_PAGE / PIECE; piece > 0; piece--)
+		below(100);
+	return below(100) < percent;
+}
+
+char *fragment(size_t size, long seed)
+{
+	size_t page = getpagesize(), count = size / page, run = 0;
 	char *memory = map_memory(size, MADV_NOHUGEPAGE);
+	uint64_t *frames = calloc(count, sizeof(*frames));
 
 	bind_to_node(memory, size, 0);
 	touch(memory, size);
-	for (char *block = memory; block < memory + size; block += HUGE_PAGE) {
-		uint32_t percent = 5 + below(91);
-
-		for (int piece = 0; piece < HUGE_PAGE / PIECE; piece++)
-			if (even ? piece % 2 : below(100) < percent)
-				madvise(block + piece * PIECE, PIECE, MADV_DONTNEED);
+	read_frames(memory, frames, count);
+	for (size_t i = 0; i <= count; i++) {
+		if (i < count && is_released(frames[i], seed)) {
+			run++;
+		} else if (run) {
+			madvise(memory + (i - run) * page, run * page, MADV_DONTNEED);
+			run = 0;
+		}
 	}
+	free(frames);
 	return memory;
 }
 
@@ -48,15 +88,4 @@ long free_huge_blocks(void)
 			blocks += strtol(line, &line, 10) * (size / HUGE_PAGE);
 	}
 	return blocks;
-}
-
-unsigned long pfn_of(const void *address)
-{
-	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-	uint64_t entry, page = (uintptr_t)address / getpagesize();
-
-	if (pread(fd, &entry, sizeof(entry), page * sizeof(entry)) < 0)
-		die("cannot read the pagemap");
-	close(fd);
-	return entry & ((1ULL << 55) - 1);
 }

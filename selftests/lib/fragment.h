@@ -3,14 +3,15 @@
 #ifndef SELFTESTS_LIB_FRAGMENT_H
 #define SELFTESTS_LIB_FRAGMENT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
+#define EVENLY 0
+
 /*
- * Fills @size of node 0 with base pages, then releases a share of each 2 MiB in
- * pieces of 64 KiB: half if @even, else 5 to 95 % as seed_chance() has it.
+ * Fills @size of node 0 with base pages, then releases a share of each physical
+ * 2 MiB in pieces of 64 KiB: 5 to 95 % by @seed, or half with EVENLY.
  */
-char *fragment(size_t size, bool even);
+char *fragment(size_t size, long seed);
 
 /* What node 0 can give without reclaim, less @spare. */
 size_t free_memory_less(size_t spare);
