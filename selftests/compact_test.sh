@@ -10,7 +10,7 @@ pool=/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages
 fragment() {
 	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "fills the machine's memory"
 	change /proc/sys/vm/compaction_proactiveness 0
-	"$workload" fragment 1 300 sh -c 'touch ready; while [ -e ready ]; do sleep 1; done' &
+	"$workload" physical 1 300 sh -c 'touch ready; while [ -e ready ]; do sleep 1; done' &
 	within 300 test -e ready
 }
 

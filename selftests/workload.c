@@ -2,7 +2,7 @@
 /*
  * Loads for tests and benchmarks of compaction.
  *
- * workload fragment SEED SPARE_MIB COMMAND...
+ * workload physical|virtual SEED SPARE_MIB COMMAND...
  *	Fragments all free memory but SPARE_MIB, evenly with seed 0, and runs
  *	COMMAND meanwhile.
  * workload thpscale [COMMAND...]
@@ -57,12 +57,17 @@ static int thpscale(char **command)
 
 int main(int argc, char **argv)
 {
+	char *memory;
 	size_t size;
 
 	if (argc > 1 && !strcmp(argv[1], "thpscale"))
 		return thpscale(argv + 2);
 	if (argc < 5)
-		die("usage: workload fragment SEED SPARE_MIB COMMAND...");
+		die("usage: workload physical|virtual SEED SPARE_MIB COMMAND...");
 	size = free_memory_less(atol(argv[3]) * MIB);
-	return run_beside(fragment(size, atol(argv[2])), size, argv + 4);
+	if (!strcmp(argv[1], "virtual"))
+		memory = fragment_by_virtual_address(size, atol(argv[2]));
+	else
+		memory = fragment(size, atol(argv[2]));
+	return run_beside(memory, size, argv + 4);
 }

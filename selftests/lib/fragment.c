@@ -29,7 +29,6 @@ unsigned long pfn_of(const void *address)
 	return frame;
 }
 
-/* It goes by physical address, so that every boot gets the same layout. */
 static bool is_released(uint64_t frame, long seed)
 {
 	uint64_t address = frame * getpagesize();
@@ -44,7 +43,7 @@ static bool is_released(uint64_t frame, long seed)
 	return below(100) < percent;
 }
 
-char *fragment(size_t size, long seed)
+static char *fill_and_release(size_t size, long seed, bool physical)
 {
 	size_t page = getpagesize(), count = size / page, run = 0;
 	char *memory = map_memory(size, MADV_NOHUGEPAGE);
@@ -54,7 +53,7 @@ char *fragment(size_t size, long seed)
 	touch(memory, size);
 	read_frames(memory, frames, count);
 	for (size_t i = 0; i <= count; i++) {
-		if (i < count && is_released(frames[i], seed)) {
+		if (i < count && is_released(physical ? frames[i] : i, seed)) {
 			run++;
 		} else if (run) {
 			madvise(memory + (i - run) * page, run * page, MADV_DONTNEED);
@@ -63,6 +62,16 @@ char *fragment(size_t size, long seed)
 	}
 	free(frames);
 	return memory;
+}
+
+char *fragment(size_t size, long seed)
+{
+	return fill_and_release(size, seed, true);
+}
+
+char *fragment_by_virtual_address(size_t size, long seed)
+{
+	return fill_and_release(size, seed, false);
 }
 
 size_t free_memory_less(size_t spare)

@@ -8,10 +8,12 @@
 #define EVENLY 0
 
 /*
- * Fills @size of node 0 with base pages, then releases a share of each physical
- * 2 MiB in pieces of 64 KiB: 5 to 95 % by @seed, or half with EVENLY.
+ * Fills @size of node 0 with base pages, then releases a share of each 2 MiB in
+ * pieces of 64 KiB: 5 to 95 % by the seed, or half with EVENLY. By physical
+ * address every boot gets the same layout; by virtual, the pieces are unaligned.
  */
 char *fragment(size_t size, long seed);
+char *fragment_by_virtual_address(size_t size, long seed);
 
 /* What node 0 can give without reclaim, less @spare. */
 size_t free_memory_less(size_t spare);
