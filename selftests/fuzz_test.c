@@ -79,9 +79,14 @@ static int send_something(const char **what)
 TEST_F_TIMEOUT(pagetune, random_input_is_accepted_within_the_rules_or_refused, 7200)
 {
 	long seed = option("PAGETUNE_SEED", 1), rounds = option("PAGETUNE_ROUNDS", 1500);
-	const char *before = describe_limits(nl);
-	struct state state = check_state(nl);
+	struct state state;
+	const char *before;
 	long accepted = 0;
+
+	/* The limits from boot are a little stale, and the run will recalculate them. */
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RECALC)));
+	before = describe_limits(nl);
+	state = check_state(nl);
 
 	if (has_feature("numa-stat"))
 		change_file(VM "numa_stat", "1");

@@ -84,15 +84,3 @@ int pt_sysctl_write(int cpu, const char *path, const char *text)
 
 	return work_on_cpu(cpu, write_as_root, &job);
 }
-
-/*
- * An empty write, unlike writing the value back, cannot undo somebody else's.
- * The call is spelt out to get a lockdep class of its own: callers hold the
- * zones lock here, and other handlers take locks that come before it.
- */
-int pt_sysctl_touch(int cpu, const char *path)
-{
-	struct write_job job = { path, "" };
-
-	return work_on_cpu(cpu, write_as_root, &job);
-}

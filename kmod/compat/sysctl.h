@@ -13,10 +13,9 @@ void pt_sysctl_exit(void);
 int pt_sysctl_read(const char *path);
 
 /*
- * Writers must be root, so these run in a kernel worker on @cpu. The caller
- * checks privilege. pt_sysctl_touch() runs the handler and keeps the value.
+ * Writers must be root, so this runs in a kernel worker on @cpu. The caller
+ * checks privilege, and must not hold the zones lock.
  */
 int pt_sysctl_write(int cpu, const char *path, const char *text);
-int pt_sysctl_touch(int cpu, const char *path);
 
 #endif

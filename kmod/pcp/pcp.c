@@ -11,7 +11,10 @@
 #include "pcp/enforce.h"
 #include "pcp/pcp.h"
 
-/* Its handler recomputes every zone's watermarks and, with them, the limits. */
+/*
+ * Its handler recomputes every zone's watermarks and, with them, the limits. An
+ * empty write runs it and, unlike writing the value back, undoes nobody else's.
+ */
 #define RECALC_SYSCTL	"sys/vm/watermark_scale_factor"
 
 static DEFINE_MUTEX(settings_lock);
@@ -155,43 +158,54 @@ int pt_pcp_change(struct pt_request *req, const struct pt_change *change)
 	return err;
 }
 
-static int recalc_zones(struct pt_request *req)
+/* Holds no lock of ours: other sysctl handlers take the CPU hotplug lock inside procfs's. */
+static int recalc_by_sysctl(struct pt_request *req)
 {
-	struct zone *zone;
 	int err;
 
-	if (!PT_ZONE_KEEPS_LIMITS) {
-		pt_for_each_zone(zone)
-			pt_enforce_recalc(zone);
-		return 0;
+	/* The handler cannot be interrupted, and would wait for offlining to end. */
+	if (!pt_feature_off(PT_FEATURE_PAGESETS)) {
+		err = pt_zones_lock(req);
+		if (err)
+			return err;
+		pt_zones_unlock();
 	}
-	err = pt_sysctl_touch(pt_housekeeping_cpu(), RECALC_SYSCTL);
+	err = pt_sysctl_write(pt_housekeeping_cpu(), RECALC_SYSCTL, "");
 	if (err)
 		pt_refuse(req, err, "the kernel refused the write to vm.watermark_scale_factor");
 	return err;
 }
 
+static int recalc_each_zone(struct pt_request *req)
+{
+	int err = pt_pcp_lock(req);
+	struct zone *zone;
+
+	if (err)
+		return err;
+	pt_for_each_zone(zone)
+		pt_enforce_recalc(zone);
+	pt_pcp_unlock();
+	return 0;
+}
+
 int pt_pcp_recalc(struct pt_request *req)
 {
-	/* Without the zones lock there are no overrides, and the sysctl is safe alone. */
-	bool locking = !pt_feature_off(PT_FEATURE_PAGESETS);
 	int err = pt_require(req, PT_FEATURE_RECALC);
 
 	if (err || req->dry_run)
 		return err;
-	err = locking ? pt_pcp_lock(req) : 0;
+	err = PT_ZONE_KEEPS_LIMITS ? recalc_by_sysctl(req) : recalc_each_zone(req);
 	if (err)
 		return err;
-
-	err = recalc_zones(req);
-	if (!err)
-		emit_plain(PAGETUNE_EVENT_TYPE_RECALC, req->source);
-	/* If the lock is busy, the reconciler puts the overrides back instead. */
-	if (!err && watching && !lock_limits(req))
-		enforce_and_unlock(req, false);
-	if (locking)
+	/* If a lock is busy, the reconciler puts the overrides back instead. */
+	if (READ_ONCE(watching) && !pt_pcp_lock(req)) {
+		if (!lock_limits(req))
+			enforce_and_unlock(req, false);
 		pt_pcp_unlock();
-	return err;
+	}
+	emit_plain(PAGETUNE_EVENT_TYPE_RECALC, req->source);
+	return 0;
 }
 
 /* The caller holds the zones lock and settings_lock. */

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import IO
 
@@ -22,11 +23,29 @@ def check_console(console: Path) -> None:
     if report := KERNEL_REPORT.search(text):
         start = text.rfind("\n", 0, report.start()) + 1
         raise Failure("the guest kernel reported a fault:\n"
-                      + text[start:start + 12000])
+                      + text[start:start + 9000])
 
 
 def console_tail(console: Path) -> str:
     return console.read_text(errors="replace")[-4000:]
+
+
+def watch(process: subprocess.Popen[str], console: Path,
+          timeout: float | None) -> str:
+    """Returns QEMU's errors. Gives up soon after the kernel's first report."""
+    start = time.monotonic()
+    reported = False
+    while True:
+        try:
+            return process.communicate(timeout=5)[1]
+        except subprocess.TimeoutExpired:
+            late = timeout is not None and time.monotonic() - start > timeout
+        if reported or late:
+            check_console(console)
+            raise Failure(f"the guest did not finish in {timeout} s:\n"
+                          + console_tail(console))
+        reported = timeout is not None and bool(
+            KERNEL_REPORT.search(console.read_text(errors="replace")))
 
 
 def run(kernel: Kernel, machine: Machine, script: str | None,
@@ -61,19 +80,20 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
             "-chardev", "file,id=to-monitor,path=monitor.in",
             "-mon", "monitor", *ports]
         try:
-            done = subprocess.run(
-                arguments, cwd=folder, stdout=output, timeout=timeout,
+            process = subprocess.Popen(
+                arguments, cwd=folder, stdout=output,
                 stdin=None if script is None else subprocess.DEVNULL,
                 stderr=subprocess.PIPE, text=True)
         except FileNotFoundError as error:
             raise Failure(f"{arguments[0]} is missing; "
                           "run scripts/deps matrix") from error
-        except subprocess.TimeoutExpired as error:
-            check_console(console)
-            raise Failure(f"the guest did not finish in {timeout:.0f} s:\n"
-                          + console_tail(console)) from error
-        if done.returncode:
-            raise Failure(f"QEMU failed:\n{done.stderr}")
+        with process:
+            try:
+                errors = watch(process, console, timeout)
+            finally:
+                process.kill()
+        if process.returncode:
+            raise Failure(f"QEMU failed:\n{errors}")
         check_console(console)
         if not status.read_text().strip().isdigit():
             raise Failure("the guest ended without an exit status:\n"
