@@ -272,7 +272,9 @@ static const char *why_no_recalc(const char *no_zones)
 {
 	if (!PT_ZONE_KEEPS_LIMITS)
 		return no_zones ?: pt_pageset_recalc_init();
-	return IS_ENABLED(CONFIG_PROC_SYSCTL) ? NULL : "the kernel has no sysctl files";
+	if (pt_sysctl_read(RECALC_SYSCTL) < 0)
+		return "the kernel has no vm.watermark_scale_factor";
+	return NULL;
 }
 
 static void decide_features(void)
