@@ -3,7 +3,7 @@
  * Everything at once, for a disposable guest: hotplug, sysctls, random requests,
  * and loading and unloading. stress.sh adds the memory load and the verdict.
  */
-#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "lib/chance.h"
 #include "lib/fixture.h"
@@ -108,12 +108,16 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	for (int i = 0; i < COUNT_OF(jobs); i++)
 		children[i] = spawn(jobs[i], seed * 100 + i);
 
+	/* Loading patches code hundreds of times, and must not queue behind the rest for each. */
+	setpriority(PRIO_PROCESS, 0, -20);
 	for (long cycle = 1; cycle <= cycles; cycle++) {
 		do
 			sleep_ms(200);
 		while (seconds() - start < (double)duration * cycle / cycles);
 		ASSERT_TRUE(eventually(300, !unload_module()));
 		ASSERT_EQ(0, load_module(""));
+		if (cycle % 20 == 0)
+			write_text("/dev/kmsg", format("stress: %ld loads", cycle));
 	}
 	__atomic_store_n(&progress->ending, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < COUNT_OF(jobs); i++)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Boots a throwaway guest and judges how it ended."""
 
+import dataclasses
 import os
 import re
 import subprocess
@@ -52,6 +53,9 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
         files: initramfs.Files, timeout: float | None,
         output: IO[bytes] | None = None) -> int:
     """Runs a shell script, or with None a shell. Returns its exit status."""
+    if kernel.arch == "arm64":
+        # Debian's kernel has no driver for one (CONFIG_ACPI_HOTPLUG_MEMORY).
+        machine = dataclasses.replace(machine, dimm="")
     files = initramfs.base(kernel) | files
     if script is not None:
         files["/command"] = script.encode()

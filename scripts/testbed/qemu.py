@@ -5,7 +5,6 @@ import os
 import re
 from pathlib import Path
 
-from . import kernels
 from .host import Failure
 from .matrix import Kernel, Machine
 
@@ -29,12 +28,8 @@ def has_kvm() -> bool:
 def processor(kernel: Kernel, machine: Machine) -> list[str]:
     emulate = ["-accel", "tcg,thread=multi"]
     if kernel.arch == "arm64":
-        # Memory hotplug needs ACPI, which on arm64 needs firmware.
-        firmware = (kernels.fetch_programs("amd64", "qemu-efi-aarch64")
-                    / "usr/share/qemu-efi-aarch64/QEMU_EFI.fd")
         return ["qemu-system-aarch64", "-machine", "virt,gic-version=3",
-                "-cpu", "cortex-a72", *emulate,
-                *(["-bios", str(firmware)] if machine.dimm else [])]
+                "-cpu", "cortex-a72", *emulate]
     # Paravirtual guests bypass the lock contention tracepoints.
     model = "max,-la57" + (",-hypervisor" if machine.bare_metal else "")
     return ["qemu-system-x86_64", "-cpu", model,

@@ -2,4 +2,8 @@
 #include <linux/mm.h>
 #include <linux/vmalloc.h>
 
-static_assert(sizeof(vmalloc_huge(0, 0)) == sizeof(void *));
+/* It can be a macro that is valid only inside a function. */
+static __maybe_unused void *probe(void)
+{
+	return vmalloc_huge(0, 0);
+}
