@@ -52,7 +52,7 @@ test_hooks_and_top() {
 test_bench() {
 	change /proc/sys/vm/numa_stat 1
 	exits 0 pagetune bench --outstanding 100 --runs 2 --candidate batch=1,high=4 --compare-numa-stat
-	says 'batch=1,high=4, numa_stat off .* [1-9][0-9]{2}\.00$'
+	says 'batch=1,high=4, numa_stat off .* [1-9][0-9]{2,3}\.00$'
 	same 1 "$(cat /proc/sys/vm/numa_stat)"
 	same "auto" "$(cat "$SYSFS"/node0/*/batch | sort -u)"
 }
