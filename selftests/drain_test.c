@@ -6,10 +6,11 @@
 #include "lib/fixture.h"
 #include "lib/tracing.h"
 
+/* It starts empty: pages already there could tip the list over high, and into a flush. */
 static int let_home_hold(uint32_t batch, uint32_t high)
 {
 	return call(nl, setting(ZONE_OF(home), .cpus = format("%d", home.cpu), .batch = batch,
-				.high = high));
+				.high = high)) ?: call(nl, draining(home.cpu));
 }
 
 /* A CPU that runs the test itself cannot stay empty. */
