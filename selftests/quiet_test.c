@@ -81,6 +81,14 @@ static long disturbances(void)
 	return count;
 }
 
+static bool is_calm(void)
+{
+	long before = disturbances();
+
+	sleep_ms(20);
+	return disturbances() == before;
+}
+
 /*
  * Background ticks spoil some windows; an operation that interrupts spoils all.
  * @prepare runs outside the window.
@@ -94,6 +102,8 @@ static int clean_windows(void (*prepare)(void), int (*operation)(void), int most
 
 		if (prepare)
 			prepare();
+		/* A kernel task that waits behind the spinner keeps the tick on for seconds. */
+		eventually(2, is_calm());
 		before = disturbances();
 		if (operation())
 			die("the operation failed: %s", nl->error);
