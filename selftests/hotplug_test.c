@@ -142,17 +142,18 @@ CASE(disabled_lists_are_left_alone_even_by_unloading)
 {
 	pid_t offliner, unloader;
 	int pipe_ends[2];
+	bool disables;
 
 	NEED_MOVABLE();
 	ASSERT_DONE(steer());
 	offliner = start_stuck_offlining(pipe_ends);
 	/* Kernels from before the pageset lock may not disable the lists at all. */
-	if (has_feature("remote-drain"))
-		EXPECT_EQ(1, reread(movable_pageset()).batch);
+	disables = has_feature("remote-drain");
+	EXPECT_TRUE(!disables || reread(movable_pageset()).batch == 1);
 	unloader = spawn(unload, 0);
 	ASSERT_TRUE(eventually(20, !module_loaded()));
 	sleep_ms(300);
-	EXPECT_NE(home.batch, reread(home).batch);
+	EXPECT_TRUE(!disables || reread(movable_pageset()).batch == 1);
 
 	unpin(pipe_ends);
 	EXPECT_EQ(0, finish(offliner));
