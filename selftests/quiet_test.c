@@ -12,11 +12,17 @@
 #define CLEAN_WINDOWS	3
 #define MOST_WINDOWS	100
 
-#define START_SPINNER(policy)							\
-	({									\
-		SKIP_UNLESS(home.cpu && read_number(SYSFS "isolated_cpus") == home.cpu,	\
-			    "the last CPU is not the isolated one");		\
-		start_spinner(policy);						\
+#define NEED_ISOLATED_CPU()							\
+	SKIP_UNLESS(home.cpu && read_number(SYSFS "isolated_cpus") == home.cpu,	\
+		    "the last CPU is not the isolated one")
+
+#define NEED_COMMAND() \
+	SKIP_UNLESS(!system("command -v pagetune >/dev/null"), "needs the command")
+
+#define START_SPINNER(policy)		\
+	({				\
+		NEED_ISOLATED_CPU();	\
+		start_spinner(policy);	\
 	})
 
 static int *must_free;
@@ -218,13 +224,39 @@ CASE(the_command_is_quiet)
 	};
 
 	NEED("remote-drain");
-	SKIP_UNLESS(!system("command -v pagetune >/dev/null"), "needs the command");
+	NEED_COMMAND();
 	START_SPINNER(SCHED_FIFO);
 	for (int i = 0; i < COUNT_OF(lines); i++) {
 		command_line = strdup(format("exec pagetune %s >/dev/null", lines[i]));
 		EXPECT_QUIET(NULL, run_command) TH_LOG("%s", command_line);
 	}
 	stop(spinner);
+}
+
+static int run_top(long unused)
+{
+	return execl("/bin/sh", "sh", "-c", "exec pagetune top >/dev/null", NULL);
+}
+
+static bool may_run_on(pid_t task, int cpu)
+{
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(task, sizeof(allowed), &allowed))
+		die("cannot read an affinity");
+	return CPU_ISSET(cpu, &allowed);
+}
+
+CASE(top_leaves_an_isolated_cpu)
+{
+	pid_t top;
+
+	NEED_COMMAND();
+	NEED_ISOLATED_CPU();
+	pin_to(home.cpu);
+	top = spawn(run_top, 0);
+	EXPECT_TRUE(eventually(30, !may_run_on(top, home.cpu)));
+	stop(top);
 }
 
 static int measure(void)
