@@ -83,7 +83,7 @@ Exit run(const Arguments& arguments) {
         run_bench(module, shape, 1, {consent.force, true});
     if (compares)
         set_numa_stat(module, numa_stat_enabled(machine) == false, {consent.force, true});
-    const auto previews = preview_candidates(module, machine, candidates, consent);
+    const auto previews = preview_candidates(arguments, module, machine, candidates);
     if (consent.dry_run) {
         print(candidates_report(candidates, machine, previews, format_of(arguments)));
         return Exit::done;

@@ -7,7 +7,7 @@ namespace pagetune {
 namespace {
 
 Exit run(const Arguments& arguments) {
-    const auto snapshot = snapshot_of(arguments, Detail::whatever);
+    const auto snapshot = snapshot_of(arguments, Detail::everything, Zones::optional);
     const auto findings = diagnose(snapshot);
     print(doctor_report(snapshot, findings, format_of(arguments)));
     return !findings.empty() && findings[0].severity > Severity::info ? Exit::findings : Exit::done;

@@ -27,7 +27,7 @@ Map read_map(const Arguments& arguments, const Selection& selection) {
 }
 
 Exit run(const Arguments& arguments) {
-    auto snapshot = snapshot_of(arguments, Detail::whatever);
+    auto snapshot = snapshot_of(arguments, Detail::everything, Zones::optional);
     const auto selection = selection_of(arguments, snapshot);
     if (!given(arguments, "--types"))
         snapshot.free_types.clear();

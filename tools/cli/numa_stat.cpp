@@ -8,7 +8,7 @@ namespace {
 
 Exit show_counters(const Arguments& arguments) {
     forbid(arguments, {"--dry-run", "--force"}, "without on or off");
-    const auto snapshot = snapshot_of(arguments, Detail::counters);
+    const auto snapshot = snapshot_of(arguments, Detail::counters, Zones::optional);
     if (!numa_stat_enabled(snapshot))
         throw Error(Exit::unavailable, "there are no NUMA statistics",
                     given(arguments, "--from") ? "Save /proc/zoneinfo of a kernel with CONFIG_NUMA."

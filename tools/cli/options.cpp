@@ -123,15 +123,15 @@ Selection selection_of(const Arguments& arguments, const Snapshot& machine) {
     return selection;
 }
 
-Snapshot snapshot_of(const Arguments& arguments, Detail detail) {
+Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones) {
     if (const auto path = text_option(arguments, "--from"))
-        return read_saved(*path, detail, page_size_of(arguments));
+        return read_saved(*path, detail, page_size_of(arguments), zones);
     forbid(arguments, {"--page-size"}, "without --from");
     return read_live(detail);
 }
 
 Snapshot module_snapshot_of(const Arguments& arguments) {
-    auto snapshot = snapshot_of(arguments, Detail::counters);
+    auto snapshot = snapshot_of(arguments, Detail::counters, Zones::optional);
     if (snapshot.features.empty() && !given(arguments, "--from"))
         throw module_not_loaded();
     if (snapshot.features.empty())
@@ -144,16 +144,18 @@ std::vector<Candidate> candidates_of(const Arguments& arguments, const Selection
                                      const Snapshot& machine) {
     std::vector<Candidate> candidates = {{"present"}};
     for (const auto& text : text_options(arguments, "--candidate"))
-        candidates.emplace_back(parse_candidate(text, where, machine.page_size))
-            .change.allow_large = given(arguments, "--allow-large");
+        candidates.push_back(parse_candidate(text, where, machine.page_size));
     return candidates;
 }
 
-std::vector<Snapshot> preview_candidates(Netlink& module, const Snapshot& machine,
-                                         std::vector<Candidate>& candidates, Consent consent) {
+std::vector<Snapshot> preview_candidates(const Arguments& arguments, Netlink& module,
+                                         const Snapshot& machine,
+                                         std::vector<Candidate>& candidates) {
+    const auto consent = consent_of(arguments);
     std::vector<Snapshot> previews;
     for (auto& candidate : candidates) {
         candidate.change.temporary = true;
+        candidate.change.allow_large |= given(arguments, "--allow-large");
         try {
             preview_change(module, candidate.change, consent, previews.emplace_back(machine));
         } catch (const Error& error) {

@@ -42,7 +42,7 @@ std::optional<std::uint64_t> page_size_of(const Arguments& arguments);
 Selection selection_of(const Arguments& arguments, const Snapshot& machine);
 
 // The machine that --from names, or else this one.
-Snapshot snapshot_of(const Arguments& arguments, Detail detail);
+Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zones::required);
 
 // The same, but it must have had the module.
 Snapshot module_snapshot_of(const Arguments& arguments);
@@ -51,9 +51,11 @@ Snapshot module_snapshot_of(const Arguments& arguments);
 std::vector<Candidate> candidates_of(const Arguments& arguments, const Selection& where,
                                      const Snapshot& machine);
 
-// Makes each temporary, has the module check it, and gives the machine as it would be.
-std::vector<Snapshot> preview_candidates(Netlink& module, const Snapshot& machine,
-                                         std::vector<Candidate>& candidates, Consent consent);
+// Makes each temporary and applies --allow-large, has the module check it, and gives the
+// machine as it would be.
+std::vector<Snapshot> preview_candidates(const Arguments& arguments, Netlink& module,
+                                         const Snapshot& machine,
+                                         std::vector<Candidate>& candidates);
 
 // To the file by rename. With none, or "-", to standard output.
 void deliver(const std::optional<std::string>& file, std::string_view text);

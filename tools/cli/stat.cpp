@@ -16,7 +16,7 @@ Observed nothing_observed(const std::string& reason) {
 
 Exit report_saved(const Arguments& arguments) {
     forbid(arguments, {"--interval", "--force"}, "with --from");
-    const auto saved = snapshot_of(arguments, Detail::whatever);
+    const auto saved = snapshot_of(arguments, Detail::everything, Zones::optional);
     if (!saved.vmstat.contains("pgfree") || !arguments.program.empty())
         throw Error(Exit::usage, "stat --from needs a whole saved vmstat, and runs no command",
                     "Give a snapshot, or a folder with a copy of /proc/vmstat.");
@@ -27,8 +27,8 @@ Exit report_saved(const Arguments& arguments) {
     return Exit::done;
 }
 
-std::optional<Hugeclear> clearing_between(const Snapshot& before, const Snapshot& after) {
-    auto state = after.hugeclear;
+std::optional<Hugeclear> clearing_since(const Snapshot& before) {
+    auto state = module_loaded() ? read_live(Detail::counters).hugeclear : std::nullopt;
     if (state && before.hugeclear) {
         state->cleared -= before.hugeclear->cleared;
         state->skipped -= before.hugeclear->skipped;
@@ -64,7 +64,7 @@ Exit run(const Arguments& arguments) {
                       growth(before.vmstat, read_vmstat())};
     activity.observed =
         module && !obstacle ? read_measurement(*module) : nothing_observed(obstacle.value_or(""));
-    activity.hugeclear = clearing_between(before, read_live(Detail::counters));
+    activity.hugeclear = clearing_since(before);
     print(stat_report(activity, arguments.program, format_of(arguments)));
     if (!finished.failure.empty())
         throw Error(Exit::failed, quote(arguments.program[0]) + " " + finished.failure,

@@ -56,8 +56,7 @@ Exit run(const Arguments& arguments) {
     for (auto last = Clock::now(); frames-- > 0;) {
         // CPUs may have been isolated since the last frame.
         move_to_housekeeping();
-        const auto machine = snapshot_of(
-            arguments, given(arguments, "--from") ? Detail::everything : Detail::counters);
+        const auto machine = snapshot_of(arguments, Detail::counters);
         add_sample(view, select(machine, selection_of(arguments, machine)), seconds_since(last));
         last = Clock::now();
         if (interactive && !screen)

@@ -35,8 +35,6 @@ std::vector<Candidate> all_candidates(const Arguments& arguments, const Snapshot
         std::ranges::move(sweep(machine, where), std::back_inserter(candidates));
     for (const auto& file : text_options(arguments, "--profile"))
         candidates.push_back({file, change_for(read_profile(file), machine)});
-    for (auto& candidate : candidates)
-        candidate.change.allow_large |= given(arguments, "--allow-large");
     if (candidates.size() < 2 || candidates.size() > 1 + most_candidates)
         throw Error(Exit::usage, "a trial takes from 1 to 64 candidates",
                     "Give --candidate, --profile or --sweep.");
@@ -116,7 +114,7 @@ Exit run(const Arguments& arguments) {
     auto module = connect_to_change(consent.dry_run);
     const auto machine = read_live(module, Detail::counters);
     auto candidates = all_candidates(arguments, machine);
-    const auto previews = preview_candidates(module, machine, candidates, consent);
+    const auto previews = preview_candidates(arguments, module, machine, candidates);
     if (consent.dry_run) {
         print(candidates_report(candidates, machine, previews, format_of(arguments)));
         return Exit::done;

@@ -43,10 +43,6 @@ Table read_table(const Tree& tree, const std::string& name,
     return file && !trim(text).empty() ? parse(file->string(), text) : Table();
 }
 
-bool needs_zoneinfo(Detail detail) {
-    return detail == Detail::pagesets || detail == Detail::everything;
-}
-
 void add_zoneinfo(const Path& file, std::string_view text, Snapshot& snapshot) {
     auto zoneinfo = parse_zoneinfo(file.string(), text);
     snapshot.zones = std::move(zoneinfo.zones);
@@ -129,7 +125,7 @@ void infer_page_size(const Tree& tree, Snapshot& snapshot) {
     }
 }
 
-Snapshot read_folder(const Path& folder, Detail detail) {
+Snapshot read_folder(const Path& folder, Detail detail, Zones zones) {
     const Tree tree = {path_exists(folder / "proc") ? folder / "proc" : folder, folder / "sys"};
     Snapshot snapshot{.page_size_assumed = true, .topology = read_topology(tree.sys)};
     const auto zoneinfo = find_file(tree, "zoneinfo");
@@ -141,7 +137,7 @@ Snapshot read_folder(const Path& folder, Detail detail) {
         add_free_types(read_table(tree, "pagetypeinfo", parse_pagetypeinfo), snapshot);
     }
     if (!zoneinfo &&
-        (needs_zoneinfo(detail) || (snapshot.free_areas.empty() && snapshot.vmstat.empty())))
+        (zones == Zones::required || (snapshot.free_areas.empty() && snapshot.vmstat.empty())))
         throw Error(Exit::usage,
                     fmt::format("{} has no zoneinfo or proc/zoneinfo", folder.string()),
                     "Save /proc/zoneinfo there, or run pagetune snapshot on that machine.");
@@ -149,19 +145,19 @@ Snapshot read_folder(const Path& folder, Detail detail) {
     return snapshot;
 }
 
-Snapshot read_one_file(const Path& file, Detail detail) {
+Snapshot read_one_file(const Path& file, Zones zones) {
     const auto text = read_file(file);
     const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
     // A shell prompt may stand above a snapshot.
     const auto brace = trim(text).starts_with('{') ? 0 : text.find("\n{");
     if (brace == 0 || (brace != std::string::npos && has("pagetune-snapshot"))) {
         auto snapshot = parse_snapshot(file.string(), std::string_view(text).substr(brace));
-        if (snapshot.zones.empty() && needs_zoneinfo(detail))
+        if (snapshot.zones.empty() && zones == Zones::required)
             throw Error(Exit::usage, file.string() + " has no zones", "Take the snapshot again.");
         return snapshot;
     }
     Snapshot snapshot{.page_size_assumed = true};
-    if (needs_zoneinfo(detail) || has("pagesets") || has("spanned"))
+    if (zones == Zones::required || has("pagesets") || has("spanned"))
         add_zoneinfo(file, text, snapshot);
     else if (has("nr_free_pages"))
         snapshot.vmstat = parse_counters(file.string(), text);
@@ -185,10 +181,11 @@ Snapshot read_live(Netlink& module, Detail detail) {
     return read_this_machine(&module, detail);
 }
 
-Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size) {
+Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
+                    Zones zones) {
     std::error_code missing;
     auto snapshot =
-        is_directory(path, missing) ? read_folder(path, detail) : read_one_file(path, detail);
+        is_directory(path, missing) ? read_folder(path, detail, zones) : read_one_file(path, zones);
     if (page_size && !snapshot.page_size_assumed && page_size != snapshot.page_size)
         throw Error(Exit::usage,
                     fmt::format("{} is from a machine with pages of {}", path.string(),

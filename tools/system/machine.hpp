@@ -10,17 +10,20 @@ namespace pagetune {
 
 enum class Detail {
     pagesets,    // zones and topology
-    everything,  // and whatever else can be read
-    whatever,    // the same, but saved files need not include zoneinfo
-    counters,    // the same again, less a live buddyinfo, whose reading takes the zone locks
+    counters,    // and all else but a live buddyinfo, whose reading takes the zone locks
+    everything,  // and that too
 };
+
+// Whether saved files must include zoneinfo.
+enum class Zones { required, optional };
 
 // Pagesets come from the module where it is loaded, which takes no zone lock; else from /proc.
 Snapshot read_live(Detail detail);
 Snapshot read_live(Netlink& module, Detail detail);
 
 // A folder of /proc files, a sosreport, one such file, or a snapshot.
-Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size);
+Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
+                    Zones zones = Zones::required);
 
 Counters read_vmstat();
 std::vector<FreeArea> read_buddyinfo();

@@ -127,7 +127,8 @@ TEST(Samples, OnlyTheKnownOneHasStaleLimits) {
         if (!sample.is_directory())
             continue;
         std::string stale;
-        for (const auto& finding : diagnose(read_saved(sample, Detail::whatever, {})))
+        for (const auto& finding :
+             diagnose(read_saved(sample, Detail::everything, {}, Zones::optional)))
             stale += finding.id == "stale-limits" ? finding.zone.value_or("") : "";
         EXPECT_EQ(stale, sample.path().filename() == "copilot-006" ? "Normal" : "") << sample;
     }
