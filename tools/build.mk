@@ -2,12 +2,20 @@
 # The command and its unit tests. Included by the top Makefile.
 
 CXXFLAGS ?= -O2
-PACKAGES := libnl-genl-3.0 fmt ncursesw tomlplusplus
+PACKAGES := libnl-genl-3.0 ncursesw
+# The shared fmt and toml++ would bring in the shared libstdc++, so they are used as headers.
 PT_CPPFLAGS = -Itools -Ikmod -Ikmod/abi/include/uapi -DPAGETUNE_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+	-DFMT_HEADER_ONLY $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 PT_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 PT_LIBS = $(shell pkg-config --libs $(PACKAGES))
 WERROR ?= -Werror
+
+# Loading shared libraries costs more than the work of show. glibc stays shared, for NSS.
+ARCHIVES = $(patsubst -l%,lib%.a,$(filter -l%,$(PT_LIBS)) -lstdc++)
+MISSING_ARCHIVES = $(filter-out /%,$(foreach a,$(ARCHIVES),$(shell $(CXX) -print-file-name=$(a))))
+LIBRARIES ?= $(if $(MISSING_ARCHIVES),shared,static)
+LIBS_shared = $(PT_LIBS)
+LIBS_static = -static-libstdc++ -static-libgcc -Wl,--gc-sections,-Bstatic $(PT_LIBS) -Wl,-Bdynamic
 
 objects = $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard $(1)))
 LIBRARY_OBJECTS := $(call objects,tools/model/*.cpp tools/system/*.cpp tools/report/*.cpp)
@@ -21,7 +29,7 @@ command: $(BUILD)/pagetune
 
 $(BUILD)/pagetune: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LINK    $@"
-	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(or $(LIBS_$(LIBRARIES)),$(error LIBRARIES is static or shared))
 
 $(BUILD)/benchmarks: $(BUILD)/tools/bench/benchmarks.o $(BUILD)/tools/model/blocks.o $(ROUTINES)
 	$(CXX) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs benchmark)
