@@ -42,7 +42,7 @@ $(ROUTINES): kmod/hugeclear/routines.c
 $(BUILD)/fuzz/parsers: $(FUZZ_OBJECTS)
 	clang++ -fsanitize=fuzzer,address,undefined -o $@ $^ $(PT_LIBS)
 
-$(BUILD)/fuzz/%.o: %.cpp
+$(BUILD)/fuzz/%.o: %.cpp tools/build.mk
 	@mkdir -p $(@D)
 	@echo "  CLANG   $<"
 	@clang++ $(PT_CPPFLAGS) $(PT_CXXFLAGS) -O1 -fsanitize=fuzzer-no-link,address,undefined \
@@ -56,7 +56,7 @@ $(BUILD)/unit-tests: $(TEST_OBJECTS) $(ROUTINES) $(LIBRARY_OBJECTS)
 $(TEST_OBJECTS): override CXXFLAGS += -O0
 $(BUILD)/tools/cli/parser.o $(BUILD)/tools/report/metrics.o: VERSION
 
-$(BUILD)/tools/%.o: tools/%.cpp
+$(BUILD)/tools/%.o: tools/%.cpp tools/build.mk
 	@mkdir -p $(@D)
 	@echo "  CXX     $<"
 	@$(CXX) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
