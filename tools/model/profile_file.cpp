@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Profiles as TOML.
+
+// toml++ 3.3 asserts on some malformed text, such as "[.]", just before it would report it.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+
 #include <fmt/format.h>
 #include <linux/pagetune.h>
 #include <toml++/toml.h>
@@ -239,6 +243,14 @@ std::string write_plan(const ClearPlan& plan) {
                        plan.extent / 1024);
 }
 
+// toml++ 3.3 has undefined behaviour on some other characters. Only a comment has use for them.
+std::string as_ascii(std::string_view text) {
+    std::string ascii(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    std::ranges::replace_if(
+        ascii, [](unsigned char c) { return c >= 0x80; }, '?');
+    return ascii;
+}
+
 }  // namespace
 
 Profile parse_profile(std::string_view file, std::string_view text) {
@@ -249,7 +261,7 @@ Profile parse_profile(std::string_view file, std::string_view text) {
         throw Error(Exit::usage, fmt::format("{} is too large for a profile", file),
                     "A profile takes up to 1 MiB, and 200 dots on a line.");
     try {
-        const auto root = toml::parse(text);
+        const auto root = toml::parse(as_ascii(text));
         check_version(root, file);
         return read_profile({root, std::string(file), "the profile"});
     } catch (const toml::parse_error& error) {

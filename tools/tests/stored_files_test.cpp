@@ -64,6 +64,15 @@ TEST(Profile, MistakesNameTheLineAndTheNearestWord) {
     EXPECT_THAT(profile_error(""), HasSubstr("no version"));
 }
 
+TEST(Profile, BrokenTomlIsAnErrorAndNoAbort) {
+    for (const std::string bad : {"[.]", "[[=]]", "[ #", "a = [}", "a = 1979-05-27T:", "é = 1"})
+        EXPECT_THAT(profile_error("version = 1\n" + bad), testing::StartsWith("p:2:")) << bad;
+}
+
+TEST(Profile, ACommentMayBeInAnyEncoding) {
+    EXPECT_EQ(profile_error("\xef\xbb\xbfversion = 1 # café\n# caf\xe9\n"), "no error");
+}
+
 TEST(Profile, WhatTheModuleWouldRefuseNamesItsLine) {
     const std::string start = "version = 1\n[[override]]\n";
     EXPECT_THAT(profile_error(start + "high = '1T'"), testing::StartsWith("p:3: high asks"));
