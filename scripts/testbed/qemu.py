@@ -11,6 +11,13 @@ from .matrix import Kernel, Machine
 
 MIB_PER_UNIT = {"M": 1, "G": 1024}
 
+# While one CPU probes a PCI memory BAR, the emulator can misdirect another's
+# write to its APIC, or abort. Legacy virtio without MSI-X has only I/O BARs.
+NO_MEMORY_BARS = ["-global", "virtio-balloon-pci.disable-modern=on",
+                  "-global", "virtio-balloon-pci.vectors=0",
+                  "-global", "virtio-blk-pci.disable-modern=on",
+                  "-global", "virtio-blk-pci.vectors=0"]
+
 
 def mebibytes(size: str) -> int:
     match = re.fullmatch(r"([1-9]\d{0,6})([MG])", size.upper())
@@ -37,7 +44,8 @@ def processor(kernel: Kernel, machine: Machine) -> list[str]:
         return ["qemu-system-x86_64", "-cpu", model, "-accel", "kvm"]
     usr = kernels.fetch_emulator() / "usr"
     return [f"{usr}/bin/qemu-system-x86_64", "-L", f"{usr}/share/qemu",
-            "-L", f"{usr}/share/seabios", "-cpu", model, *emulate]
+            "-L", f"{usr}/share/seabios", "-cpu", model, *emulate,
+            *NO_MEMORY_BARS]
 
 
 def topology(machine: Machine) -> list[str]:
