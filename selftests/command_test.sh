@@ -32,7 +32,7 @@ test_set_and_reset() {
 	none_has_batch 11
 	exits 0 pagetune set --batch 11 --high 1M --cpus 0 --json
 	same true "$(json_value changed)"
-	grep -q 'high: *256$' /proc/zoneinfo
+	holds grep -q 'high: *256$' /proc/zoneinfo
 	exits 0 pagetune show
 	says '\*11 +\*256'
 	says "kernel's"
@@ -52,7 +52,7 @@ test_drain_bypass_and_recalc() {
 	exits 0 pagetune drain --dry-run
 	says 'Would free [1-9]'
 	exits 0 pagetune drain --json
-	[ "$(json_value freed_pages)" -gt 0 ]
+	holds [ "$(json_value freed_pages)" -gt 0 ]
 	exits 0 pagetune bypass on --cpus all --dry-run
 	some_have_batch '[2-9][0-9]*'
 	exits 0 pagetune bypass on --cpus all

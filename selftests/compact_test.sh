@@ -22,7 +22,7 @@ test_frag_works_with_and_without_the_module() {
 	exits 0 pagetune frag --svg map.svg --types
 	says 'each cell is'
 	says 'Unmovable'
-	grep -q '</svg>' map.svg
+	holds grep -q '</svg>' map.svg
 	rmmod pagetune
 	exits 0 pagetune frag
 	says 'no map'
@@ -32,13 +32,15 @@ test_compact_gains_what_buddyinfo_shows() {
 	need compact
 	fragment
 	change "$pool" 0
+	# Blocks that only cached pages keep busy cost nothing, which leaves no plan to compare with.
+	exits 0 pagetune drain
 	before=$(free_blocks)
 	exits 0 pagetune compact --node 0 --blocks 10 --dry-run --json
 	least=$(json_value pages_to_move)
 	exits 0 pagetune compact --node 0 --size 20M --json
-	[ "$(json_value gained_blocks)" -ge 10 ]
-	[ "$(json_value moved_pages)" -le $((least * 2)) ]
-	[ "$(free_blocks)" -ge $((before + 8)) ]
+	holds [ "$(json_value gained_blocks)" -ge 10 ]
+	holds [ "$(json_value moved_pages)" -le $((least * 2)) ]
+	holds [ "$(free_blocks)" -ge $((before + 8)) ]
 
 	exits 1 pagetune compact --node 0 --blocks 10 --max-pages 1
 	says 'fell short: --max-pages'

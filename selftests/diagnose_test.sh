@@ -26,8 +26,8 @@ test_snapshot_and_diff() {
 test_stat_counts_what_vmstat_does() {
 	before=$(awk '$1 == "pgfree" { print $2 }' /proc/vmstat)
 	exits 0 pagetune stat --json -- sh -c 'dd if=/dev/zero of=/dev/null bs=8M count=1 2>/dev/null'
-	[ "$(json_value freed_pages)" -ge 2048 ]
-	[ "$(json_value freed_pages)" -le $(($(awk '$1 == "pgfree" { print $2 }' /proc/vmstat) - before)) ]
+	holds [ "$(json_value freed_pages)" -ge 2048 ]
+	holds [ "$(json_value freed_pages)" -le $(($(awk '$1 == "pgfree" { print $2 }' /proc/vmstat) - before)) ]
 	says '"first_visits"'
 	grep -q lock-stat "$SYSFS/features" || says 'not measurable'
 	exits 1 pagetune stat -- false

@@ -6,13 +6,6 @@
 #include "lib/fixture.h"
 #include "lib/tracing.h"
 
-/* It starts empty: pages already there could tip the list over high, and into a flush. */
-static int let_home_hold(uint32_t batch, uint32_t high)
-{
-	return call(nl, setting(ZONE_OF(home), .cpus = format("%d", home.cpu), .batch = batch,
-				.high = high)) ?: call(nl, draining(home.cpu));
-}
-
 /* A CPU that runs the test itself cannot stay empty. */
 static long leftovers(void)
 {
@@ -23,7 +16,7 @@ CASE(drain_empties_the_lists_and_counts_the_pages)
 {
 	long before;
 
-	ASSERT_DONE(let_home_hold(31, 3000));
+	ASSERT_DONE(let_home_hold(10, 3300));
 	fill_lists(home.cpu, 10 * MIB);
 	ASSERT_DONE(call(nl, put_flag(draining(home.cpu), PAGETUNE_A_DRY_RUN)));
 	before = pages_cached_on(home.cpu);
@@ -39,7 +32,7 @@ CASE(drain_empties_the_lists_and_counts_the_pages)
 CASE(drain_keeps_to_its_selection)
 {
 	SKIP_UNLESS(home.cpu, "needs two CPUs");
-	ASSERT_DONE(let_home_hold(31, 3000));
+	ASSERT_DONE(let_home_hold(10, 3300));
 	fill_lists(home.cpu, 10 * MIB);
 	ASSERT_EQ(0, write_text(SYSFS "drain", "0"));
 	EXPECT_LT(2000, reread(home).count);
@@ -51,7 +44,7 @@ CASE(drain_keeps_to_its_selection)
 CASE(drain_frees_about_a_batch_per_hold)
 {
 	SKIP_UNLESS(exists(TRACING "kprobe_events"), "needs kprobe events");
-	ASSERT_DONE(let_home_hold(10, 3000));
+	ASSERT_DONE(let_home_hold(10, 3300));
 	fill_lists(home.cpu, 10 * MIB);
 	count_calls_of("free_pcppages_bulk");
 	ASSERT_DONE(call(nl, draining(home.cpu)));

@@ -114,9 +114,7 @@ CASE(limits_hold_under_load)
 CASE(lowering_high_releases_the_excess)
 {
 	NEED("remote-drain");
-	ASSERT_DONE(call(nl, setting(ZONE_OF(home), .cpus = format("%d", home.cpu), .high = 3000)));
-	/* Pages already there could tip the list over high, and into a flush. */
-	ASSERT_DONE(call(nl, draining(home.cpu)));
+	ASSERT_DONE(let_home_hold(10, 3000));
 	fill_lists(home.cpu, 8 * MIB);
 	ASSERT_LT(1000, reread(home).count);
 	ASSERT_DONE(call(nl, setting(ZONE_OF(home), .batch = 10, .high = 100)));

@@ -82,9 +82,9 @@ test_skipped_zones_are_no_drift() {
 
 test_hugeclear() {
 	exits 0 pagetune hugeclear auto --dry-run
-	grep -qF '[off]' "$SYSFS/hugeclear"
+	holds grep -qF '[off]' "$SYSFS/hugeclear"
 	exits 0 pagetune hugeclear auto
-	grep -qF '[auto]' "$SYSFS/hugeclear"
+	holds grep -qF '[auto]' "$SYSFS/hugeclear"
 	exits 2 pagetune hugeclear calibrate --size 3M
 	exits 0 pagetune hugeclear calibrate --size 2M
 	says '^2 MiB +stock'

@@ -25,7 +25,9 @@
 		start_spinner(policy);	\
 	})
 
-static int *must_free;
+enum chore { NO_CHORE, FREE_PAGES, STEP_ASIDE };
+
+static enum chore *next_chore;
 static pid_t spinner;
 static bool tickless;
 
@@ -37,17 +39,22 @@ static _Noreturn int spin(long policy)
 	if (sched_setscheduler(0, policy, &priority))
 		die("cannot set the scheduling policy");
 	for (;;) {
-		if (!__atomic_load_n(must_free, __ATOMIC_ACQUIRE))
+		enum chore chore = __atomic_load_n(next_chore, __ATOMIC_ACQUIRE);
+
+		if (chore == NO_CHORE)
 			continue;
-		churn(16 * MIB);
-		__atomic_store_n(must_free, 0, __ATOMIC_RELEASE);
+		if (chore == FREE_PAGES)
+			churn(16 * MIB);
+		else
+			sleep_ms(10);
+		__atomic_store_n(next_chore, NO_CHORE, __ATOMIC_RELEASE);
 	}
 }
 
-static void have_spinner_free_pages(void)
+static void have_spinner(enum chore chore)
 {
-	__atomic_store_n(must_free, 1, __ATOMIC_RELEASE);
-	if (!eventually(60, !__atomic_load_n(must_free, __ATOMIC_ACQUIRE)))
+	__atomic_store_n(next_chore, chore, __ATOMIC_RELEASE);
+	if (!eventually(60, __atomic_load_n(next_chore, __ATOMIC_ACQUIRE) == NO_CHORE))
 		die("the spinner is stuck");
 	/* Let the tick stop again. */
 	sleep_ms(30);
@@ -56,9 +63,9 @@ static void have_spinner_free_pages(void)
 static void start_spinner(int policy)
 {
 	tickless = exists(NOHZ_FULL) && read_number(NOHZ_FULL) == home.cpu;
-	must_free = shared_memory(sizeof(*must_free));
+	next_chore = shared_memory(sizeof(*next_chore));
 	spinner = spawn(spin, policy);
-	have_spinner_free_pages();
+	have_spinner(FREE_PAGES);
 }
 
 /* The last column of numbers is the last CPU's. A tick that cannot stop is left out. */
@@ -87,12 +94,19 @@ static long disturbances(void)
 	return count;
 }
 
-static bool is_calm(void)
+/*
+ * Softirqs that overrun wake ksoftirqd. While it waits behind the spinner, which
+ * can be for ever, the tick stays on.
+ */
+static bool calm_down(void)
 {
 	long before = disturbances();
 
 	sleep_ms(20);
-	return disturbances() == before;
+	if (disturbances() == before)
+		return true;
+	have_spinner(STEP_ASIDE);
+	return false;
 }
 
 /*
@@ -108,8 +122,7 @@ static int clean_windows(void (*prepare)(void), int (*operation)(void), int most
 
 		if (prepare)
 			prepare();
-		/* A kernel task that waits behind the spinner keeps the tick on for seconds. */
-		eventually(2, is_calm());
+		eventually(2, calm_down());
 		before = disturbances();
 		if (operation())
 			die("the operation failed: %s", nl->error);
@@ -143,7 +156,7 @@ static long pages_before;
 
 static void refill(void)
 {
-	have_spinner_free_pages();
+	have_spinner(FREE_PAGES);
 	pages_before = pages_cached_on(home.cpu);
 }
 

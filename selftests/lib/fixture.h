@@ -47,6 +47,16 @@ FIXTURE_TEARDOWN_PARENT(pagetune)
 	undo_changes();
 }
 
+/*
+ * A refill can take 64 batches, and what is left of it stays on the list. So a list that
+ * starts empty is sure to keep only @high - 64 * @batch freed pages without a flush.
+ */
+static inline int let_home_hold(uint32_t batch, uint32_t high)
+{
+	return call(nl, setting(ZONE_OF(home), .cpus = format("%d", home.cpu), .batch = batch,
+				.high = high)) ?: call(nl, draining(home.cpu));
+}
+
 static inline void reload_module(const char *parameters)
 {
 	close_client(nl);

@@ -56,6 +56,11 @@ same() {
 	[ "$1" = "$2" ] || fail "expected '$1', got '$2'"
 }
 
+# Usage: holds COMMAND...   Says what was false, with its values.
+holds() {
+	"$@" || fail "false: $*"
+}
+
 # Usage: within SECONDS COMMAND...
 within() {
 	local tries=$(($1 * 5))
