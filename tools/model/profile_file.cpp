@@ -245,7 +245,7 @@ std::string write_plan(const ClearPlan& plan) {
 
 // toml++ 3.3 has undefined behaviour on some other characters. Only a comment has use for them.
 std::string as_ascii(std::string_view text) {
-    std::string ascii(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    std::string ascii(text);
     std::ranges::replace_if(
         ascii, [](unsigned char c) { return c >= 0x80; }, '?');
     return ascii;

@@ -70,7 +70,9 @@ TEST(Profile, BrokenTomlIsAnErrorAndNoAbort) {
 }
 
 TEST(Profile, ACommentMayBeInAnyEncoding) {
-    EXPECT_EQ(profile_error("\xef\xbb\xbfversion = 1 # café\n# caf\xe9\n"), "no error");
+    const Scratch folder;
+    const auto file = folder.write("p", "\xef\xbb\xbfversion = 1 # café\n# caf\xe9\n");
+    EXPECT_EQ(error_of([&] { read_profile(file); }), "no error");
 }
 
 TEST(Profile, WhatTheModuleWouldRefuseNamesItsLine) {
