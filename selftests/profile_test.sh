@@ -94,4 +94,16 @@ test_hugeclear() {
 	says '^gigantic = '
 }
 
+test_stat_counts_the_huge_pages_cleared_meanwhile() {
+	need hugeclear
+	change /proc/sys/vm/nr_hugepages 3
+	mkdir huge
+	mount -t hugetlbfs -o pagesize=2M huge huge
+	echo "umount $PWD/huge" >>undo
+	exits 0 pagetune hugeclear extent
+	fallocate -l 2M huge/earlier
+	exits 0 pagetune stat -- fallocate -l 4M huge/meanwhile
+	says 'in mode extent: 2 cleared'
+}
+
 run_tests pagetune

@@ -2,6 +2,7 @@
 #include "cli/options.hpp"
 #include "model/text.hpp"
 #include "report/activity.hpp"
+#include "system/clearing.hpp"
 #include "system/hooks.hpp"
 #include "system/process.hpp"
 
@@ -27,13 +28,11 @@ Exit report_saved(const Arguments& arguments) {
     return Exit::done;
 }
 
-std::optional<Hugeclear> clearing_since(const Snapshot& before) {
-    auto state = module_loaded() ? read_live(Detail::counters).hugeclear : std::nullopt;
-    if (state && before.hugeclear) {
-        state->cleared -= before.hugeclear->cleared;
-        state->skipped -= before.hugeclear->skipped;
-        state->left_to_kernel -= before.hugeclear->left_to_kernel;
-    }
+Hugeclear clearing_since(Netlink& module, const Hugeclear& before) {
+    auto state = read_hugeclear(module);
+    state.cleared -= before.cleared;
+    state.skipped -= before.skipped;
+    state.left_to_kernel -= before.left_to_kernel;
     return state;
 }
 
@@ -43,6 +42,7 @@ Exit run(const Arguments& arguments) {
     if (!arguments.program.empty())
         forbid(arguments, {"--interval"}, "with a COMMAND");
     const auto interval = duration_option(arguments, "--interval").value_or(default_interval);
+    const auto identity = module_identity();
     auto before = snapshot_of(arguments, Detail::counters);
 
     std::optional<Netlink> module;
@@ -64,7 +64,8 @@ Exit run(const Arguments& arguments) {
                       growth(before.vmstat, read_vmstat())};
     activity.observed =
         module && !obstacle ? read_measurement(*module) : nothing_observed(obstacle.value_or(""));
-    activity.hugeclear = clearing_since(before);
+    if (module && before.hugeclear && module_identity() == identity)
+        activity.hugeclear = clearing_since(*module, *before.hugeclear);
     print(stat_report(activity, arguments.program, format_of(arguments)));
     if (!finished.failure.empty())
         throw Error(Exit::failed, quote(arguments.program[0]) + " " + finished.failure,
