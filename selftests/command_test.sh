@@ -22,8 +22,7 @@ test_show_needs_neither_root_nor_the_module() {
 test_show_sums_a_saved_file() {
 	cat /proc/zoneinfo >zoneinfo
 	exits 0 pagetune show --from zoneinfo --json
-	same "$(awk '$1 == "count:" { sum += $2 } END { print sum }' zoneinfo)" \
-		"$(json_value cached_pages)"
+	same "$(pages_cached_in zoneinfo)" "$(json_value cached_pages)"
 }
 
 test_set_and_reset() {

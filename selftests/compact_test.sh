@@ -56,9 +56,9 @@ test_stat_rules_compaction_in_or_out() {
 	change "$pool" 0
 	exits 0 pagetune stat -- true
 	says 'Compaction: 0 stalls'
-	before=$(awk '$1 == "compact_stall" { print $2 }' /proc/vmstat)
+	before=$(vmstat compact_stall)
 	exits 0 pagetune stat -- sh -c "echo 1000 >$pool; echo 0 >$pool"
-	stalls=$(awk -v before="$before" '$1 == "compact_stall" { print $2 - before }' /proc/vmstat)
+	stalls=$(($(vmstat compact_stall) - before))
 	says "Compaction: $stalls stalls"
 	says '^ *[0-9]+ +sh +[1-9]'
 	says 'Compaction is a cause: sh |Allocations waited for compaction'

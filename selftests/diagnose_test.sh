@@ -4,6 +4,8 @@
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/lib/tap.sh"
 
+in_terminal=$(realpath "$(dirname "$0")/in_terminal")
+
 test_doctor_finds_a_fresh_machine_healthy() {
 	exits 0 pagetune doctor
 	pagetune set --batch 7 --high 42 >/dev/null
@@ -23,11 +25,24 @@ test_snapshot_and_diff() {
 	says '\*11'
 }
 
+test_diff_of_two_folders() {
+	mkdir -p plain sosreport/proc
+	cat /proc/zoneinfo >plain/zoneinfo
+	pagetune set --batch 11 --cpus 0 >/dev/null
+	pagetune drain >/dev/null
+	cat /proc/zoneinfo >sosreport/proc/zoneinfo
+	exits 0 pagetune diff plain sosreport
+	says ' 0 +[0-9]+ -> 11 '
+	says "total cached pages +$(pages_cached_in plain/zoneinfo) +$(pages_cached_in sosreport/proc/zoneinfo) "
+	exits 0 pagetune diff plain plain
+	says 'no difference'
+}
+
 test_stat_counts_what_vmstat_does() {
-	before=$(awk '$1 == "pgfree" { print $2 }' /proc/vmstat)
+	before=$(vmstat pgfree)
 	exits 0 pagetune stat --json -- sh -c 'dd if=/dev/zero of=/dev/null bs=8M count=1 2>/dev/null'
 	holds [ "$(json_value freed_pages)" -ge 2048 ]
-	holds [ "$(json_value freed_pages)" -le $(($(awk '$1 == "pgfree" { print $2 }' /proc/vmstat) - before)) ]
+	holds [ "$(json_value freed_pages)" -le $(($(vmstat pgfree) - before)) ]
 	says '"first_visits"'
 	grep -q lock-stat "$SYSFS/features" || says 'not measurable'
 	exits 1 pagetune stat -- false
@@ -37,6 +52,21 @@ test_stat_counts_what_vmstat_does() {
 	exits 0 pagetune stat --interval 100ms
 	says 'not measurable'
 	says 'allocated +[0-9]'
+}
+
+test_beside_an_isolated_cpu_stat_and_trial_say_what_is_missing() {
+	[ "$(nproc)" -gt 1 ] || skip "needs two CPUs"
+	echo $(($(nproc) - 1)) >"$SYSFS/isolated_cpus"
+	exits 0 pagetune stat -- pagetune hooks
+	says 'stat +detached'
+	says 'allocated +[0-9]'
+	says_in_any_layout 'not measurable.* would interrupt an isolated CPU'
+	exits 0 pagetune trial --candidate batch=11 --runs 2 -- \
+		sh -c 'pagetune hooks | grep "stat .*detached"'
+	says_in_any_layout 'Lock waits are not measurable'
+	exits 0 pagetune stat --force -- pagetune hooks
+	says 'stat +attached'
+	lacks 'isolated'
 }
 
 test_hooks_and_top() {
@@ -80,6 +110,24 @@ test_trial_and_bench_print_json_and_dry_run() {
 	exits 0 pagetune bench --outstanding 10 --runs 2 --json
 	says 'trips'
 	none_has_batch 11
+}
+
+test_trial_shows_progress_only_on_a_terminal() {
+	exits 0 "$in_terminal" pagetune trial --candidate batch=11 --runs 2 -- true
+	says 'Round 1 of 2: present'
+	says 'Round 2 of 2: batch=11'
+	exits 0 pagetune trial --candidate batch=11 --runs 2 -- true
+	lacks 'Round '
+}
+
+test_trial_never_switches_numa_stat() {
+	need numa-stat
+	change /proc/sys/vm/numa_stat 1
+	printf 'version = 1\nnuma_stat = false\n[[override]]\nbatch = 11\n' >quiet.toml
+	before=$(vmstat numa_hit)
+	exits 0 pagetune trial --profile quiet.toml --runs 2 -- grep -qx 1 /proc/sys/vm/numa_stat
+	# A switch, however brief, would have erased it.
+	holds [ "$(vmstat numa_hit)" -gt "$before" ]
 }
 
 test_trial_always_gives_the_settings_back() {

@@ -43,6 +43,11 @@ says() {
 	grep -Eq -- "$1" "$work/output" || fail "no '$1' in: $(cat "$work/output")"
 }
 
+# For prose, which is wrapped.
+says_in_any_layout() {
+	tr -s '\n ' ' ' <"$work/output" | grep -Eq -- "$1" || fail "no '$1' in: $(cat "$work/output")"
+}
+
 lacks() {
 	! grep -Eq -- "$1" "$work/output" || fail "'$1' in: $(cat "$work/output")"
 }
@@ -69,6 +74,15 @@ within() {
 		[ $((tries -= 1)) -gt 0 ] || fail "still false: $*"
 		sleep 0.2
 	done
+}
+
+vmstat() {
+	awk -v name="$1" '$1 == name { print $2 }' /proc/vmstat
+}
+
+# Usage: pages_cached_in ZONEINFO
+pages_cached_in() {
+	awk '$1 == "count:" { sum += $2 } END { print sum }' "$1"
 }
 
 # Usage: pagesets_with BATCH   Counts them in the kernel's own report.

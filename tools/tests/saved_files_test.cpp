@@ -138,6 +138,14 @@ TEST(Saved, AHugeFileIsRefused) {
     EXPECT_THAT(error_of([&] { read_saved(file, Detail::pagesets, {}); }), HasSubstr("256 MiB"));
 }
 
+TEST(Saved, InputOfUnknownSizeIsReadWholeUpToTheLimit) {
+    const Scratch folder;
+    const std::string text(100000, 'x');
+    EXPECT_EQ(read_value(folder.write("long", text)), text);
+    EXPECT_EQ(read_value(folder.path), std::nullopt);
+    EXPECT_THAT(error_of([] { read_file("/dev/zero"); }), HasSubstr("256 MiB"));
+}
+
 TEST(Samples, MatchTheirExpectedTotals) {
     const char* folder = std::getenv("PAGETUNE_SAMPLES");
     if (folder == nullptr)
