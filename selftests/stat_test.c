@@ -72,15 +72,20 @@ static struct waits contend(int order)
 	return waits_counted();
 }
 
-/* The trace names no lock, but nearly all waits of the runners are for one. */
-static long most_traced_on_one_lock(char *trace)
+/*
+ * The trace names no lock, but nearly all waits of the runners are for one. On a real-time
+ * kernel that is an rtmutex, and spins at its address are for the lock of its queue.
+ */
+static long most_traced_on_one_lock(const char *trace)
 {
-	char *line = trace;
+	bool real_time = strstr(read_text("/proc/version"), "PREEMPT_RT");
+	const char *line = trace;
 	long most = 0;
 
 	for (int tried = 0; tried < 20 && (line = strstr(line + 1, " pagetune/")); tried++) {
-		const char *address = strstr(line, "contention_end: ");
-		char *event = strndup(address, strcspn(address, "("));
+		const char *address = strstr(line, "contention_begin: ");
+		const char *event = format("%.*s(flags=%s)", (int)strcspn(address, "("), address,
+					   real_time ? "RT" : "SPIN");
 		long count = 0;
 
 		for (const char *at = trace; (at = strstr(at + 1, event));)
@@ -98,7 +103,7 @@ CASE(lock_waits_agree_with_the_kernels_trace)
 	NEED("lock-stat");
 	ASSERT_DONE(call(nl, setting(.batch = 1, .high = 4)));
 	ASSERT_DONE(call(nl, keeping("stat")));
-	trace_event("lock/contention_end");
+	trace_event("lock/contention_begin");
 	waits = contend(0);
 	traced = most_traced_on_one_lock(end_trace());
 	TH_LOG("%ld + %ld waits; the trace has %ld", waits.lists, waits.direct, traced);
@@ -114,6 +119,31 @@ CASE(waits_that_go_round_the_lists_are_told_apart)
 	NEED("lock-stat");
 	waits = contend(4);
 	EXPECT_GT(waits.direct, 4 * waits.lists);
+}
+
+/* On a real-time kernel a refill can sleep, with its list locked, while a runner has the CPU. */
+CASE(direct_waits_stay_so_beside_another_tasks_refill)
+{
+	const char *filter = TRACING "events/lock/contention_begin/filter";
+	long traced, direct;
+
+	NEED("lock-stat");
+	ASSERT_DONE(call(nl, setting(.batch = 1, .high = 4)));
+	ASSERT_DONE(call(nl, keeping("stat")));
+	for (int cpu = 0; cpu <= home.cpu; cpu++)
+		spawn(churn_for_ever, cpu);
+	/* Flags 8 and 16 mark interrupts, which use the lists under the runner's name. */
+	undo_with(filter, "0");
+	ASSERT_EQ(0, write_text(filter, "comm ~ \"pagetune/*\" && !(common_flags & 24)"));
+	trace_event("lock/contention_begin");
+	contend(4);
+	ASSERT_TRUE(eventually(120, !call(nl, bench("all", 4, 16, 100)) &&
+			       waits_counted().direct >= 100));
+	traced = most_traced_on_one_lock(end_trace());
+	direct = waits_counted().direct;
+	TH_LOG("%ld waits round the lists; the trace has %ld of the runners", direct, traced);
+	EXPECT_LT(0, traced);
+	EXPECT_LE(traced, direct + 3);
 }
 
 static long trips_per_thousand(int order, int outstanding)

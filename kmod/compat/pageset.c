@@ -44,10 +44,22 @@ struct pt_pageset pt_pageset_read(struct zone *zone, int cpu)
 	return now;
 }
 
+#ifdef PT_HAVE_PCP_LOCK
+static bool held_here(spinlock_t *lock)
+{
+#ifdef CONFIG_PREEMPT_RT
+	/* A holder can sleep while another task has its CPU. Bit 0 says that there are waiters. */
+	return ((unsigned long)READ_ONCE(lock->lock.owner) & ~1UL) == (unsigned long)current;
+#else
+	return spin_is_locked(lock);
+#endif
+}
+#endif
+
 bool pt_own_pageset_locked(struct zone *zone)
 {
 #ifdef PT_HAVE_PCP_LOCK
-	return populated_zone(zone) && spin_is_locked(&pcp_of(zone, smp_processor_id())->lock);
+	return populated_zone(zone) && held_here(&pcp_of(zone, smp_processor_id())->lock);
 #else
 	return false;
 #endif

@@ -37,7 +37,7 @@ const char *pt_pageset_recalc_init(void);
 /* Takes no lock, so the fields may be from different moments. */
 struct pt_pageset pt_pageset_read(struct zone *zone, int cpu);
 
-/* Whether this CPU is refilling or flushing its list. Needs preemption off, and no lock. */
+/* Whether the caller is refilling or flushing a list. Needs preemption off, and no lock. */
 bool pt_own_pageset_locked(struct zone *zone);
 
 /* Needs the limits lock. The caller answers for the values. */

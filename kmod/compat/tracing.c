@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/jump_label.h>
 #include <linux/string.h>
+#include <trace/events/lock.h>
 
 #include "compat/pageset.h"
 #include "compat/symbols.h"
@@ -91,6 +92,15 @@ const char *pt_contention_probes_init(struct pt_probe *probes)
 		return missing;
 	return find_all(probes, missing) ?:
 	       spins_untraced() ? "this guest's spinlocks bypass the contention tracepoints" : NULL;
+}
+
+bool pt_is_inner_spin(unsigned int flags)
+{
+#if defined(CONFIG_PREEMPT_RT) && defined(LCB_F_RT)
+	return !(flags & LCB_F_RT);
+#else
+	return false;
+#endif
 }
 
 const char *pt_compaction_probes_init(struct pt_probe *probes)

@@ -22,6 +22,12 @@ struct pt_probe {
 const char *pt_contention_probes_init(struct pt_probe *probes);
 const char *pt_compaction_probes_init(struct pt_probe *probes);
 
+/*
+ * Whether contention_begin's @flags, at the address of a spinlock_t, tell of a spin for
+ * the inner lock of its rtmutex. Only a real-time kernel has those.
+ */
+bool pt_is_inner_spin(unsigned int flags);
+
 /* All or none. pt_probes_detach() waits for calls in progress. */
 int pt_probes_attach(const struct pt_probe *probes);
 void pt_probes_detach(const struct pt_probe *probes);

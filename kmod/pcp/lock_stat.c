@@ -14,6 +14,8 @@
 static struct lock_tables {
 	struct pt_task_keys waiters;
 	u64 since[PT_TASK_SLOTS];
+	/* The next contention_end is that of an inner spin, and the wait goes on. */
+	bool in_inner_spin[PT_TASK_SLOTS];
 	/* Each is written under its zone's lock. */
 	struct pt_lock_stat zones[];
 } *tables;
@@ -33,16 +35,32 @@ static struct zone *zone_with_lock(void *lock)
 	return NULL;
 }
 
-static void wait_begins(void *unused, void *lock)
+static void start_wait(void)
 {
-	int slot;
+	int slot = pt_task_claim(&tables->waiters, (unsigned long)current);
 
+	if (slot >= 0)
+		tables->since[slot] = ktime_get_mono_fast_ns();
+}
+
+/* Outside a wait, as in an unlock, the task has no slot, and so the spin's end is ignored too. */
+static void start_inner_spin(void)
+{
+	int slot = pt_task_find(&tables->waiters, (unsigned long)current);
+
+	if (slot >= 0)
+		tables->in_inner_spin[slot] = true;
+}
+
+static void wait_begins(void *unused, void *lock, unsigned int flags)
+{
 	if (!READ_ONCE(pt_stat_counting) || !zone_with_lock(lock))
 		return;
 	if (pt_stat_enter()) {
-		slot = pt_task_claim(&tables->waiters, (unsigned long)current);
-		if (slot >= 0)
-			tables->since[slot] = ktime_get_mono_fast_ns();
+		if (pt_is_inner_spin(flags))
+			start_inner_spin();
+		else
+			start_wait();
 	}
 	pt_stat_leave();
 }
@@ -56,6 +74,10 @@ static void count_wait(struct zone *zone)
 
 	if (slot < 0)
 		return;
+	if (tables->in_inner_spin[slot]) {
+		tables->in_inner_spin[slot] = false;
+		return;
+	}
 	waited = max_t(s64, ktime_get_mono_fast_ns() - tables->since[slot], 0);
 	/* The next owner of the slot must not overwrite the time before we have read it. */
 	smp_store_release(&tables->waiters.keys[slot], 0);
