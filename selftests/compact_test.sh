@@ -57,7 +57,11 @@ test_stat_rules_compaction_in_or_out() {
 	exits 0 pagetune stat -- true
 	says 'Compaction: 0 stalls'
 	before=$(vmstat compact_stall)
-	exits 0 pagetune stat -- sh -c "echo 1000 >$pool; echo 0 >$pool"
+	# After failures, the kernel puts off all but one attempt in 64.
+	exits 0 pagetune stat -- sh -c "for try in \$(seq 64); do
+		echo 1000 >$pool
+		awk '/^compact_stall / { exit \$2 >= $before + 64 }' /proc/vmstat || break
+	done; echo 0 >$pool"
 	stalls=$(($(vmstat compact_stall) - before))
 	says "Compaction: $stalls stalls"
 	says '^ *[0-9]+ +sh +[1-9]'

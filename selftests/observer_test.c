@@ -93,6 +93,16 @@ static void trace_scans(void)
 		die("cannot start measuring anew: %s", nl->error);
 }
 
+/* After failures, the kernel puts off all but one attempt to compact in 64. */
+static void insist_on_huge_pages(const char *count)
+{
+	long enough = vmstat("compact_stall") + 64;
+
+	change_file(POOL, count);
+	for (int tries = 1; tries < 64 && vmstat("compact_stall") < enough; tries++)
+		write_text(POOL, count);
+}
+
 CASE(scans_agree_with_the_trace_and_vmstat)
 {
 	static const int compared[] = {
@@ -142,7 +152,7 @@ CASE(rescans_agree_with_the_trace)
 
 		start_observing();
 		trace_scans();
-		change_file(POOL, "70");
+		insist_on_huge_pages("70");
 		await_kcompactd();
 		count_trace(end_trace(), traced);
 		ASSERT_DONE(dump(nl, request(PAGETUNE_CMD_STAT_GET)));
@@ -169,7 +179,7 @@ CASE(stalls_name_their_sufferer)
 	start_observing();
 	trace_event("compaction/mm_compaction_deferred");
 	stalls = vmstat("compact_stall");
-	change_file(POOL, "40");
+	insist_on_huge_pages("40");
 	stalls = vmstat("compact_stall") - stalls;
 	/* vmstat also counts attempts that were put off, and so waited for nothing. */
 	for (char *at = end_trace(); (at = strstr(at, "mm_compaction_deferred")); at++)
