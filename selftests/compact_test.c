@@ -80,17 +80,30 @@ static char *fragment_some(void)
 	return fragment(96 * MIB, 1);
 }
 
+/* Fails if the free blocks changed meanwhile, which leaves nothing to compare with. */
+static bool count_free_blocks(long *in_map, long *in_buddyinfo)
+{
+	long before = free_huge_blocks(), count = 0;
+
+	for_each_block(each)
+		count += each->kind == PAGETUNE_BLOCK_KIND_FREE;
+	*in_map = count;
+	*in_buddyinfo = free_huge_blocks();
+	return *in_buddyinfo == before;
+}
+
 CASE(the_map_agrees_with_buddyinfo)
 {
-	long free_blocks = 0, movable = 0;
+	long in_map, in_buddyinfo, movable = 0;
 
 	fragment_some();
+	ASSERT_TRUE(eventually(120, count_free_blocks(&in_map, &in_buddyinfo)));
+	EXPECT_GE(1, labs(in_map - in_buddyinfo))
+		TH_LOG("%ld free blocks in the map, %ld in buddyinfo", in_map, in_buddyinfo);
 	for_each_block(each) {
-		free_blocks += each->kind == PAGETUNE_BLOCK_KIND_FREE;
 		movable += each->movable;
 		EXPECT_GE(BLOCK_PAGES, each->free + each->movable);
 	}
-	EXPECT_GE(1, labs(free_blocks - free_huge_blocks()));
 	EXPECT_LE(vmstat("nr_anon_pages") * 0.9, movable);
 }
 
