@@ -63,11 +63,27 @@ static struct waits waits_counted(void)
 	return waits;
 }
 
+/*
+ * Once virtual CPUs queue for a lock, each handover can wait for the host's scheduler, and
+ * a short run takes minutes. By then there are waits enough, so a signal ends it.
+ */
+static struct waits waits_after_a_run(int order)
+{
+	int err;
+
+	signal(SIGALRM, ignore_signal);
+	alarm(3);
+	err = call(nl, bench("all", order, 16, 100));
+	alarm(0);
+	if (err && err != -ECONNABORTED)
+		die("the benchmark failed: %s", nl->error);
+	return waits_counted();
+}
+
 static struct waits contend(int order)
 {
 	if (call(nl, request(PAGETUNE_CMD_STAT_START)) ||
-	    !eventually(120, !call(nl, bench("all", order, 16, order ? 20 : 100)) &&
-			waits_counted().in_histogram >= 30))
+	    !eventually(120, waits_after_a_run(order).in_histogram >= 30))
 		die("the zone lock was not contended");
 	return waits_counted();
 }
@@ -137,8 +153,7 @@ CASE(direct_waits_stay_so_beside_another_tasks_refill)
 	ASSERT_EQ(0, write_text(filter, "comm ~ \"pagetune/*\" && !(common_flags & 24)"));
 	trace_event("lock/contention_begin");
 	contend(4);
-	ASSERT_TRUE(eventually(120, !call(nl, bench("all", 4, 16, 100)) &&
-			       waits_counted().direct >= 100));
+	ASSERT_TRUE(eventually(120, waits_after_a_run(4).direct >= 100));
 	traced = most_traced_on_one_lock(end_trace());
 	direct = waits_counted().direct;
 	TH_LOG("%ld waits round the lists; the trace has %ld of the runners", direct, traced);
