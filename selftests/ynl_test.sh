@@ -7,8 +7,9 @@
 
 spec=$(realpath "$(dirname "$0")/pagetune.yaml")
 
+# Compiling Python's library is slow under emulation, so it is done once.
 ynl() {
-	python3 -B "$YNL/cli.py" --no-schema --spec "$spec" "$@"
+	python3 -X pycache_prefix="$PWD/bytecode" "$YNL/cli.py" --no-schema --spec "$spec" "$@"
 }
 
 test_ynl_sets_and_dumps() {

@@ -62,11 +62,12 @@ $(BUILD)/tools/%.o: tools/%.cpp tools/build.mk
 	@$(CXX) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 # An object is rebuilt when its source or headers change, and so is linted again.
+# Walking fmt's implementation in every file would double the time, and checks nothing of ours.
 .PHONY: tidy
 tidy: $(patsubst %.o,%.tidy,$(call objects,tools/*.cpp tools/*/*.cpp))
 $(BUILD)/tools/%.tidy: $(BUILD)/tools/%.o .clang-tidy
-	@clang-tidy --quiet tools/$*.cpp -- $(PT_CPPFLAGS) $(PT_CXXFLAGS) >$@.log 2>&1 || \
-		{ cat $@.log; exit 1; }
+	@clang-tidy --quiet tools/$*.cpp -- $(PT_CPPFLAGS) -UFMT_HEADER_ONLY $(PT_CXXFLAGS) \
+		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 -include $(wildcard $(BUILD)/tools/*.d $(BUILD)/tools/*/*.d $(BUILD)/fuzz/tools/*/*.d)
