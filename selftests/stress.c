@@ -84,8 +84,7 @@ static int write_sysctls(long seed)
 						 format("%d", 1 + below(100)));
 		write_text(VM "percpu_pagelist_high_fraction", below(2) ? "0" : "50");
 	}
-	return write_text(VM "watermark_scale_factor", "10") ||
-	       write_text(VM "percpu_pagelist_high_fraction", "0");
+	return 0;
 }
 
 TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
@@ -125,6 +124,9 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	       seconds() - start, cycles, progress->requests, progress->cpu_cycles,
 	       progress->memory_cycles, progress->sysctls);
 	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);
+	/* These come last: while a CPU comes online, the kernel miscounts who shares high. */
+	ASSERT_EQ(0, write_text(VM "percpu_pagelist_high_fraction", "0"));
+	ASSERT_EQ(0, write_text(VM "watermark_scale_factor", "10"));
 	reload_module("");
 	EXPECT_TRUE(limits_are(nl, before));
 }

@@ -117,6 +117,8 @@ bool limits_are(struct client *client, const char *expected)
 	char *now = describe_limits(client);
 	bool same = !strcmp(now, expected);
 
+	if (!same)
+		fprintf(stderr, "# limits expected: %s\n# limits found:    %s\n", expected, now);
 	free(now);
 	return same;
 }
