@@ -5,14 +5,20 @@
 #include "abi/netlink.h"
 #include "abi/sysfs.h"
 #include "compact/compact.h"
+#include "compact/observer.h"
 #include "compat/symbols.h"
 #include "compat/sysctl.h"
+#include "core/fault.h"
+#include "core/hook.h"
 #include "core/hotplug.h"
+#include "core/lease.h"
+#include "core/measurement.h"
 #include "core/worker.h"
+#include "core/zones.h"
 #include "hugeclear/hugeclear.h"
 #include "numa/numa.h"
+#include "pcp/lock_stat.h"
 #include "pcp/pcp.h"
-#include "stat/stat.h"
 
 struct part {
 	int (*init)(void);
@@ -26,20 +32,21 @@ struct part {
 static const struct part parts[] = {
 	{ pt_sysctl_init, pt_sysctl_exit },
 	{ pt_worker_init, pt_worker_exit },
+	{ pt_zones_init },
 	{ pt_hotplug_init, pt_hotplug_exit },
 	{ pt_pcp_init, pt_pcp_exit },
 	{ pt_numa_init },
-	{ pt_stat_init, pt_stat_exit },
+	{ pt_lock_stat_init },
+	{ pt_compaction_stat_init },
+	{ pt_measurement_init, pt_measurement_exit },
 	{ pt_hugeclear_init, pt_hugeclear_exit },
 	{ pt_compact_init, pt_compact_exit },
+	{ pt_hooks_init },
+	{ .exit = pt_leases_exit },
 	{ pt_sysfs_init, pt_sysfs_exit },
 	{ pt_sysfs_zones_init, pt_sysfs_zones_exit },
 	{ pt_netlink_init, pt_netlink_exit },
 };
-
-static unsigned int fail_step;
-module_param(fail_step, uint, 0444);
-MODULE_PARM_DESC(fail_step, "for testing: fail this step of loading, counted from 1");
 
 static void stop_parts(int started)
 {
@@ -55,7 +62,7 @@ static int __init pagetune_init(void)
 
 	pt_symbols_init();
 	for (step = 0; step < ARRAY_SIZE(parts); step++) {
-		int err = step + 1 == fail_step ? -ECANCELED : parts[step].init();
+		int err = parts[step].init ? pt_load_fault() ?: parts[step].init() : 0;
 
 		if (err) {
 			stop_parts(step);

@@ -215,7 +215,7 @@ CASE(switches_and_the_modules_own_changes_are_announced)
 	subscribe(monitor);
 	ASSERT_DONE(call(nl, put_u32(setting(.batch = 9), PAGETUNE_A_DURATION_MS, 1)));
 	EXPECT_TRUE(announces(monitor, PAGETUNE_EVENT_TYPE_EXPIRED));
-	ASSERT_DONE(call(nl, put_flag(setting(.batch = 9), PAGETUNE_A_TEMPORARY)));
+	ASSERT_DONE(call(nl, temporarily(setting(.batch = 9))));
 	change_file(fraction_knob(), "100");
 	EXPECT_TRUE(announces(monitor, PAGETUNE_EVENT_TYPE_RESTORED));
 	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));

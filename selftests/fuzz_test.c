@@ -3,8 +3,8 @@
  * Malformed and borderline input is accepted within the rules, or refused with
  * nothing changed. PAGETUNE_SEED and PAGETUNE_ROUNDS choose the run.
  */
-#include "lib/chance.h"
 #include "lib/fixture.h"
+#include "lib/random_requests.h"
 
 struct state {
 	uint64_t digest;
@@ -90,7 +90,7 @@ TEST_F_TIMEOUT(pagetune, random_input_is_accepted_within_the_rules_or_refused, 7
 
 	if (has_feature("numa-stat"))
 		change_file(VM "numa_stat", "1");
-	seed_chance(seed);
+	seed_random(seed);
 	for (long round = 0; round < rounds; round++) {
 		struct state previous = state;
 		const char *what = "";

@@ -138,6 +138,21 @@ static int unload(long unused)
 	return -unload_module();
 }
 
+/* Root waits for seconds, in many short sleeps. */
+static int read_as_nobody(long unused)
+{
+	int file = open(zone_file(home, "cached_pages"), O_RDONLY);
+	long sleeps;
+	char digit;
+
+	if (setuid(65534))
+		die("cannot drop privilege");
+	sleeps = read_field("/proc/self/status", "voluntary_ctxt_switches:");
+	if (read(file, &digit, 1) != -1 || errno != EBUSY)
+		return 1;
+	return read_field("/proc/self/status", "voluntary_ctxt_switches:") > sleeps + 5 ? 2 : 0;
+}
+
 CASE(disabled_lists_are_left_alone_even_by_unloading)
 {
 	pid_t offliner, unloader;
@@ -147,6 +162,7 @@ CASE(disabled_lists_are_left_alone_even_by_unloading)
 	NEED_MOVABLE();
 	ASSERT_DONE(steer());
 	offliner = start_stuck_offlining(pipe_ends);
+	EXPECT_EQ(0, finish(spawn(read_as_nobody, 0)));
 	/* Kernels from before the pageset lock may not disable the lists at all. */
 	disables = has_feature("remote-drain");
 	EXPECT_TRUE(!disables || reread(movable_pageset()).batch == 1);

@@ -109,12 +109,16 @@ static bool booted_with(const char *zeroing)
 	return !system(format("dmesg | grep -q 'mem auto-init.*%s'", zeroing));
 }
 
+static bool kernel_skips_second_clear(void)
+{
+	return booted_with("heap alloc:on") &&
+	       strverscmp(read_text("/proc/sys/kernel/osrelease"), "6.13") > 0;
+}
+
 CASE(thp_is_zero_in_every_mode)
 {
 	bool zeroes = booted_with("heap alloc:on, heap free:off");
-	/* Newer kernels leave out the second clear themselves. */
-	bool kernel_skips = booted_with("heap alloc:on") &&
-			    strverscmp(read_text("/proc/sys/kernel/osrelease"), "6.13") > 0;
+	bool kernel_skips = kernel_skips_second_clear();
 
 	NEED("hugeclear");
 	SKIP_UNLESS(exists(THP "enabled"), "needs THP");
@@ -134,6 +138,51 @@ CASE(thp_is_zero_in_every_mode)
 			  counted(PAGETUNE_A_SKIPPED_CLEARS) - skipped);
 		EXPECT_EQ(reached && !skips ? THP_PAGES : 0, counted(PAGETUNE_A_CLEARED) - cleared);
 	}
+}
+
+#define SMALL_THP	THP "hugepages-64kB/"
+
+static int use_small_thp(long unused)
+{
+	char *memory = map_memory(HUGE_PAGE, MADV_HUGEPAGE);
+	int any = 0, all = NOT_REUSED;
+
+	page_size = 64 * 1024;
+	for (char *page = memory; page < memory + HUGE_PAGE; page += page_size) {
+		int result = check_and_dirty(page, fault_offset((page - memory) / page_size));
+
+		any |= result;
+		all &= result;
+	}
+	return (any & STALE) | all;
+}
+
+CASE(thp_of_64k_is_zero_and_skipped_only_if_zeroed)
+{
+	bool zeroes = booted_with("heap alloc:on, heap free:off");
+
+	NEED("hugeclear");
+	SKIP_UNLESS(exists(SMALL_THP "enabled"), "needs THP of several sizes");
+	start_dirtying();
+	change_file(THP "hugepages-2048kB/enabled", "never");
+	change_file(SMALL_THP "enabled", "madvise");
+	ASSERT_EQ(0, finish(spawn(use_small_thp, 0)) & STALE);
+	for (int i = 0; i < 3; i++) {
+		long skipped = counted(PAGETUNE_A_SKIPPED_CLEARS);
+		long left = counted(PAGETUNE_A_LEFT_TO_KERNEL);
+		long faults = read_number(SMALL_THP "stats/anon_fault_alloc");
+		bool skips = zeroes && !strcmp(modes[i], "auto");
+
+		set_mode(modes[i]);
+		EXPECT_EQ(0, finish(spawn(use_small_thp, 0))) TH_LOG("in mode %s", modes[i]);
+		faults = read_number(SMALL_THP "stats/anon_fault_alloc") - faults;
+		ASSERT_EQ(32, faults);
+		if (kernel_skips_second_clear())
+			faults = 0;
+		EXPECT_EQ(skips ? faults : 0, counted(PAGETUNE_A_SKIPPED_CLEARS) - skipped);
+		EXPECT_EQ(skips ? 0 : faults, counted(PAGETUNE_A_LEFT_TO_KERNEL) - left);
+	}
+	EXPECT_EQ(0, counted(PAGETUNE_A_CLEARED));
 }
 
 CASE(hugetlb_is_zero_in_every_mode)
@@ -260,14 +309,37 @@ CASE(another_patch_turns_the_feature_off)
 	NEED("hugeclear");
 	SKIP_UNLESS(rival, "PAGETUNE_RIVAL does not name the module built from rival/");
 	ASSERT_EQ(0, syscall(SYS_finit_module, open(rival, O_RDONLY), "", 0));
+	EXPECT_FALSE(has_feature("hugeclear"));
 	EXPECT_EQ(-EOPNOTSUPP, call(nl, clearing(PAGETUNE_CLEAR_MODE_AUTO)));
 	EXPECT_NE(NULL, strstr(nl->error, "another patch"));
-	EXPECT_FALSE(has_feature("hugeclear"));
 	EXPECT_NE(NULL, strstr(read_text(SYSFS "hugeclear"), "[off]"));
 
+	/* Where the module cannot look for rivals, only an attempt finds one. */
+	reload_module("hide_symbols=ftrace_ops_list");
+	EXPECT_EQ(-EOPNOTSUPP, call(nl, clearing(PAGETUNE_CLEAR_MODE_AUTO)));
+	EXPECT_NE(NULL, strstr(nl->error, "another patch"));
+	reload_module("");
+	EXPECT_FALSE(has_feature("hugeclear"));
+
 	ASSERT_EQ(0, syscall(SYS_delete_module, "rival", 0));
+	EXPECT_TRUE(has_feature("hugeclear"));
 	EXPECT_EQ(0, call(nl, clearing(PAGETUNE_CLEAR_MODE_AUTO)));
 	EXPECT_TRUE(has_feature("hugeclear"));
+}
+
+CASE(a_routine_that_fails_its_check_is_never_used)
+{
+	/* The last byte of the first guard page, both ends of the trial, and the byte after. */
+	static const int bytes[] = { 4096, 4097, 132 * 4096, 132 * 4096 + 1 };
+
+	NEED("hugeclear");
+	for (int i = 0; i < COUNT_OF(bytes); i++) {
+		reload_module(format("spoil_byte=%d", bytes[i]));
+		EXPECT_EQ(-EOPNOTSUPP, call(nl, clearing(PAGETUNE_CLEAR_MODE_EXTENT)));
+		EXPECT_NE(NULL, strstr(nl->error, "failed its check"));
+		EXPECT_NE(NULL, strstr(read_text(SYSFS "hugeclear"), "[off]"));
+		EXPECT_FALSE(has_settings(nl));
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -203,7 +203,7 @@ static int hold_temporary_settings(long unused)
 {
 	struct client *client = connect_client();
 
-	if (!call(client, put_flag(setting(.batch = 20, .high = 200), PAGETUNE_A_TEMPORARY)))
+	if (!call(client, temporarily(setting(.batch = 20, .high = 200))))
 		pause();
 	return 1;
 }

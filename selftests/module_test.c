@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loading and unloading, at bad moments and with parts missing. */
+#include <glob.h>
+
 #include "lib/fixture.h"
 
 CASE(the_features_are_those_expected)
@@ -33,17 +35,43 @@ CASE(loading_changes_no_limit)
 	EXPECT_FALSE(has_settings(nl));
 }
 
+static int count_own_threads(void)
+{
+	glob_t names;
+	int count = 0;
+
+	glob("/proc/[0-9]*/comm", 0, NULL, &names);
+	for (size_t i = 0; i < names.gl_pathc; i++) {
+		FILE *file = fopen(names.gl_pathv[i], "re");
+		char name[32] = "";
+
+		count += file && fgets(name, sizeof(name), file) && !strcmp(name, "pagetune\n");
+		if (file)
+			fclose(file);
+	}
+	globfree(&names);
+	return count;
+}
+
+/* Some steps fail in the middle of a part, which must undo its own first half. */
 CASE(every_step_of_loading_unwinds)
 {
-	int step = 1, err;
+	const int parts = 15, halves = 4;
+	int zones = 0, step = 1, err;
 
+	for_each_pageset(each)
+		zones += !each->cpu && has_feature("pagesets");
+	ASSERT_EQ(1, count_own_threads());
 	ASSERT_EQ(0, unload_module());
 	for (; (err = load_module(format("fail_step=%d", step))); step++) {
 		ASSERT_EQ(-ECANCELED, err);
 		ASSERT_FALSE(exists(SYSFS));
-		ASSERT_GT(50, step);
+		ASSERT_GT(100, step);
 	}
-	EXPECT_LT(11, step);
+	EXPECT_EQ(parts + halves + zones, step - 1);
+	EXPECT_TRUE(eventually(10, count_own_threads() == 1));
+	/* A notifier left behind would now call into a module that is gone. */
+	close_client(nl);
 	nl = connect_client();
 	EXPECT_EQ(0, call(nl, request(PAGETUNE_CMD_STATE_GET)));
 }
@@ -124,7 +152,7 @@ CASE(unloading_in_the_middle_of_requests)
 CASE(unloading_with_an_unread_dump_and_temporary_settings)
 {
 	NEED("override");
-	ASSERT_DONE(call(nl, put_flag(setting(.batch = 10, .high = 100), PAGETUNE_A_TEMPORARY)));
+	ASSERT_DONE(call(nl, temporarily(setting(.batch = 10, .high = 100))));
 	send_message(nl, request(PAGETUNE_CMD_PAGESET_GET), NLM_F_DUMP);
 	if (unload_module()) {
 		ASSERT_DONE(read_answer(nl));

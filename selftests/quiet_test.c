@@ -3,14 +3,14 @@
  * Quiet operations cause no interrupt and no context switch on an isolated CPU.
  * The last CPU must be isolated. A SCHED_FIFO task spins there throughout.
  */
+#include <linux/membarrier.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "lib/fixture.h"
 
-#define NOHZ_FULL	"/sys/devices/system/cpu/nohz_full"
-#define CLEAN_WINDOWS	3
-#define MOST_WINDOWS	100
+#define WINDOWS		64
 
 #define NEED_ISOLATED_CPU()							\
 	SKIP_UNLESS(home.cpu && read_number(SYSFS "isolated_cpus") == home.cpu,	\
@@ -25,11 +25,10 @@
 		start_spinner(policy);	\
 	})
 
-enum chore { NO_CHORE, FREE_PAGES, STEP_ASIDE };
+enum chore { NO_CHORE, FREE_PAGES, STEP_ASIDE, ANSWER };
 
 static enum chore *next_chore;
 static pid_t spinner;
-static bool tickless;
 
 static _Noreturn int spin(long policy)
 {
@@ -38,6 +37,8 @@ static _Noreturn int spin(long policy)
 	pin_to(home.cpu);
 	if (sched_setscheduler(0, policy, &priority))
 		die("cannot set the scheduling policy");
+	/* From now on a barrier of that kind interrupts this CPU. */
+	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0);
 	for (;;) {
 		enum chore chore = __atomic_load_n(next_chore, __ATOMIC_ACQUIRE);
 
@@ -45,7 +46,7 @@ static _Noreturn int spin(long policy)
 			continue;
 		if (chore == FREE_PAGES)
 			churn(16 * MIB);
-		else
+		else if (chore == STEP_ASIDE)
 			sleep_ms(10);
 		__atomic_store_n(next_chore, NO_CHORE, __ATOMIC_RELEASE);
 	}
@@ -56,25 +57,25 @@ static void have_spinner(enum chore chore)
 	__atomic_store_n(next_chore, chore, __ATOMIC_RELEASE);
 	if (!eventually(60, __atomic_load_n(next_chore, __ATOMIC_ACQUIRE) == NO_CHORE))
 		die("the spinner is stuck");
-	/* Let the tick stop again. */
-	sleep_ms(30);
 }
 
 static void start_spinner(int policy)
 {
-	tickless = exists(NOHZ_FULL) && read_number(NOHZ_FULL) == home.cpu;
 	next_chore = shared_memory(sizeof(*next_chore));
 	spinner = spawn(spin, policy);
 	have_spinner(FREE_PAGES);
 }
 
-/* The last column of numbers is the last CPU's. A tick that cannot stop is left out. */
+/*
+ * The last column of numbers is the last CPU's. Its own timer is left out: to start that,
+ * another CPU would have to send it an interrupt.
+ */
 static long interrupts_on_line(char *line)
 {
 	char *rest = strchr(line, ':');
 	long count = 0;
 
-	if (!rest || (!tickless && strstr(line, "timer")))
+	if (!rest || strstr(line, "timer"))
 		return 0;
 	rest++;
 	for (int column = sysconf(_SC_NPROCESSORS_ONLN); column > 0; column--)
@@ -95,60 +96,92 @@ static long disturbances(void)
 }
 
 /*
- * Softirqs that overrun wake ksoftirqd. While it waits behind the spinner, which
- * can be for ever, the tick stays on.
+ * Softirqs that overrun wake ksoftirqd, and the kernel has work of its own for this CPU.
+ * While they wait behind the spinner, which can be for ever, they keep disturbing it.
  */
 static bool calm_down(void)
 {
 	long before = disturbances();
 
-	sleep_ms(20);
+	sleep_ms(10);
 	if (disturbances() == before)
 		return true;
 	have_spinner(STEP_ASIDE);
 	return false;
 }
 
-/*
- * Background ticks spoil some windows; an operation that interrupts spoils all.
- * @prepare runs outside the window.
- */
-static int clean_windows(void (*prepare)(void), int (*operation)(void), int most)
+static double window_length;
+
+/* @prepare runs outside the window. */
+static bool disturbs(void (*prepare)(void), int (*operation)(void))
 {
-	int clean = 0;
+	double start;
+	long before;
 
-	for (int window = 0; window < most && clean < CLEAN_WINDOWS; window++) {
-		long before;
-
-		if (prepare)
-			prepare();
-		eventually(2, calm_down());
-		before = disturbances();
-		if (operation())
-			die("the operation failed: %s", nl->error);
-		clean += disturbances() == before;
-	}
-	return clean;
+	if (prepare)
+		prepare();
+	eventually(2, calm_down());
+	before = disturbances();
+	start = seconds();
+	if (operation())
+		die("the operation failed: %s", nl->error);
+	window_length = seconds() - start;
+	/* An interrupt counts only once it has arrived. */
+	have_spinner(ANSWER);
+	return disturbances() != before;
 }
 
-#define EXPECT_QUIET(prepare, operation) \
-	EXPECT_EQ(CLEAN_WINDOWS, clean_windows(prepare, operation, MOST_WINDOWS))
+static int idle_as_long(void)
+{
+	return usleep(window_length * 1e6);
+}
+
+/*
+ * Quiet if @first windows in a row are clean. Otherwise the kernel's own background may be
+ * to blame, so it must not disturb clearly more windows than a control that does nothing:
+ * by over two, and by over three standard deviations.
+ */
+static bool is_quiet(void (*prepare)(void), int (*operation)(void), int first)
+{
+	int ours = 0, controls = 0, excess;
+
+	while (first && !disturbs(prepare, operation))
+		first--;
+	if (!first)
+		return true;
+	for (int window = 0; window < WINDOWS; window++) {
+		controls += disturbs(prepare, idle_as_long);
+		ours += disturbs(prepare, operation);
+	}
+	printf("# disturbed in %d of %d windows, and the control in %d\n", ours, WINDOWS, controls);
+	if (controls > WINDOWS / 4)
+		die("this CPU is too busy to tell quiet from noisy");
+	excess = ours - controls;
+	return excess <= 2 || excess * excess <= 9 * (ours + controls);
+}
+
+#define EXPECT_QUIET(prepare, operation) EXPECT_TRUE(is_quiet(prepare, operation, WINDOWS / 2))
 
 static int do_nothing(void)
 {
 	return 0;
 }
 
-static int refresh_statistics(void)
+/* One bare interrupt, with no context switch, and each time beside a real drain. */
+static int interrupt_one_time_in_four(void)
 {
-	return *read_text(VM "stat_refresh");
+	static int calls;
+
+	if (++calls % 4 == 0 && syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0))
+		die("cannot interrupt the spinner");
+	return has_feature("remote-drain") ? call(nl, draining(home.cpu)) : 0;
 }
 
 CASE(the_measurement_tells_quiet_from_noisy)
 {
 	START_SPINNER(SCHED_OTHER);
 	EXPECT_QUIET(NULL, do_nothing);
-	EXPECT_EQ(0, clean_windows(NULL, refresh_statistics, 20));
+	EXPECT_FALSE(is_quiet(NULL, interrupt_one_time_in_four, WINDOWS / 2));
 	stop(spinner);
 }
 
@@ -241,7 +274,7 @@ CASE(the_command_is_quiet)
 	START_SPINNER(SCHED_FIFO);
 	for (int i = 0; i < COUNT_OF(lines); i++) {
 		command_line = strdup(format("exec pagetune %s >/dev/null", lines[i]));
-		EXPECT_QUIET(NULL, run_command) TH_LOG("%s", command_line);
+		EXPECT_TRUE(is_quiet(NULL, run_command, 4)) TH_LOG("%s", command_line);
 	}
 	stop(spinner);
 }

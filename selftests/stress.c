@@ -5,8 +5,8 @@
  */
 #include <sys/resource.h>
 
-#include "lib/chance.h"
 #include "lib/fixture.h"
+#include "lib/random_requests.h"
 
 static struct progress {
 	bool ending;
@@ -25,7 +25,7 @@ static bool going(void)
 
 static int send_requests(long seed)
 {
-	seed_chance(seed);
+	seed_random(seed);
 	for (; going(); sleep_ms(20)) {
 		struct client *client = try_connect();
 
@@ -45,7 +45,7 @@ static int send_requests(long seed)
 
 static int plug_cpus(long seed)
 {
-	seed_chance(seed);
+	seed_random(seed);
 	for (; going(); sleep_ms(1000 + below(3000))) {
 		int cpu = 1 + below(home.cpu);
 
@@ -61,7 +61,7 @@ static int plug_cpus(long seed)
 
 static int plug_memory(long seed)
 {
-	seed_chance(seed);
+	seed_random(seed);
 	for (; going(); sleep_ms(2000 + below(6000))) {
 		int count = 1 + below(movable.count), offline = 0;
 
@@ -78,7 +78,7 @@ static int plug_memory(long seed)
 
 static int write_sysctls(long seed)
 {
-	seed_chance(seed);
+	seed_random(seed);
 	for (; going(); sleep_ms(below(1000))) {
 		progress->sysctls += !write_text(VM "watermark_scale_factor",
 						 format("%d", 1 + below(100)));

@@ -4,6 +4,7 @@
 
 #include <net/genetlink.h>
 
+#include "abi/operations.h"
 #include "pcp/change.h"
 
 int pt_netlink_init(void);
@@ -29,6 +30,12 @@ struct pt_call {
 	struct sk_buff *skb;
 	struct netlink_callback *cb;
 };
+
+/* A dump that came with no attributes has no array of them. */
+static inline bool pt_has(const struct pt_call *call, int type)
+{
+	return call->attrs && call->attrs[type];
+}
 
 typedef int pt_fill_fn(struct sk_buff *skb, const void *data);
 
@@ -68,43 +75,9 @@ static inline size_t pt_cpu_list_size(void)
 	return nla_total_size(6 * nr_cpu_ids);
 }
 
-#define PT_TEXT_POLICY	{ .type = NLA_NUL_STRING, .len = PAGETUNE_MAX_LIST_LENGTH }
-
-/* netlink_state.c */
-int pt_nl_feature_get(struct pt_call *call);
-int pt_nl_state_get(struct pt_call *call);
-int pt_nl_zone_get(struct pt_call *call);
-int pt_nl_pageset_get(struct pt_call *call);
-int pt_nl_numa_stat_get(struct pt_call *call);
-
+/* Shared between the files of handlers. */
 int pt_nl_dump_pagesets(struct pt_call *call, const struct pt_change *change);
-
-/* netlink_pcp.c */
-extern const struct nla_policy pt_target_policy[PAGETUNE_A_RULE_LOCAL + 1];
-extern const struct nla_policy pt_rule_policy[PAGETUNE_A_RULE_MAX + 1];
 int pt_nl_parse_rule(struct pt_call *call, const struct nlattr *nest, struct pt_rule *rule);
-int pt_nl_settings_set(struct pt_call *call);
-int pt_nl_settings_preview(struct pt_call *call);
-int pt_nl_recalc(struct pt_call *call);
-int pt_nl_drain(struct pt_call *call);
-int pt_nl_numa_stat_set(struct pt_call *call);
-int pt_nl_isolated_set(struct pt_call *call);
-
-/* netlink_stat.c */
 int pt_nl_put_hooks(struct sk_buff *skb);
-int pt_nl_hook_set(struct pt_call *call);
-int pt_nl_stat_start(struct pt_call *call);
-int pt_nl_stat_get(struct pt_call *call);
-int pt_nl_bench(struct pt_call *call);
-
-/* netlink_hugeclear.c */
-extern const struct nla_policy pt_plan_policy[PAGETUNE_A_PLAN_EXTENT + 1];
-int pt_nl_hugeclear_get(struct pt_call *call);
-int pt_nl_hugeclear_set(struct pt_call *call);
-int pt_nl_hugeclear_time(struct pt_call *call);
-
-/* netlink_compact.c */
-int pt_nl_block_get(struct pt_call *call);
-int pt_nl_evacuate(struct pt_call *call);
 
 #endif

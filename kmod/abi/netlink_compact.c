@@ -7,7 +7,7 @@
 #include "compact/survey.h"
 #include "compat/shims.h"
 #include "core/feature.h"
-#include "core/hotplug.h"
+#include "core/zones.h"
 
 #define BLOCKS_PER_MESSAGE 256
 
@@ -71,7 +71,7 @@ static int dump_zone_blocks(struct pt_call *call, struct zone *zone)
 static int dump_blocks(struct pt_call *call, const struct pt_selection *selection)
 {
 	long *index = &call->cb->args[0];
-	int err = pt_require(&call->req, PT_FEATURE_BLOCK_MAP) ?: pt_zones_lock(&call->req);
+	int err = pt_require(&call->req, &pt_feature_block_map) ?: pt_zones_lock(&call->req);
 
 	if (err)
 		return err;

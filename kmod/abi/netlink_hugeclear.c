@@ -5,15 +5,8 @@
 #include "abi/netlink.h"
 #include "compat/clearing.h"
 #include "hugeclear/hugeclear.h"
-#include "hugeclear/methods.h"
 
 #define PLAN_SIZE 80
-
-const struct nla_policy pt_plan_policy[PAGETUNE_A_PLAN_EXTENT + 1] = {
-	[PAGETUNE_A_PLAN_GIGANTIC] = { .type = NLA_FLAG },
-	[PAGETUNE_A_PLAN_METHOD] = { .type = NLA_U32 },
-	[PAGETUNE_A_PLAN_EXTENT] = { .type = NLA_U32 },
-};
 
 struct plan_list {
 	struct pt_timing entries[PAGETUNE_MAX_PLANS];
@@ -56,7 +49,8 @@ static int put_plan(struct sk_buff *skb, struct pt_timing entry)
 
 static int fill_state(struct sk_buff *skb, const void *unused)
 {
-	struct pt_hugeclear_state state = pt_hugeclear_state();
+	struct pt_hugeclear_setting state = pt_hugeclear_setting();
+	struct pt_hugeclear_counts counts = pt_hugeclear_counts();
 
 	return nla_put_u32(skb, PAGETUNE_A_MODE, state.mode) ?:
 	       put_plan(skb, (struct pt_timing){ state.plans.huge, false }) ?:
@@ -64,9 +58,9 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 	       pt_put_flag(skb, PAGETUNE_A_CALIBRATED, state.calibrated) ?:
 	       pt_put_flag(skb, PAGETUNE_A_CLEARS_TWICE, pt_kernel_clears_twice()) ?:
 	       pt_put_flag(skb, PAGETUNE_A_HAS_CLZERO, pt_cpu_has_clzero()) ?:
-	       pt_put_u64(skb, PAGETUNE_A_CLEARED, state.counts.cleared) ?:
-	       pt_put_u64(skb, PAGETUNE_A_SKIPPED_CLEARS, state.counts.skipped) ?:
-	       pt_put_u64(skb, PAGETUNE_A_LEFT_TO_KERNEL, state.counts.left);
+	       pt_put_u64(skb, PAGETUNE_A_CLEARED, counts.cleared) ?:
+	       pt_put_u64(skb, PAGETUNE_A_SKIPPED_CLEARS, counts.skipped) ?:
+	       pt_put_u64(skb, PAGETUNE_A_LEFT_TO_KERNEL, counts.left);
 }
 
 int pt_nl_hugeclear_get(struct pt_call *call)
@@ -76,8 +70,11 @@ int pt_nl_hugeclear_get(struct pt_call *call)
 
 int pt_nl_hugeclear_set(struct pt_call *call)
 {
-	u32 mode = pt_get_u32(call->attrs[PAGETUNE_A_MODE], 0);
-	bool forget = call->attrs[PAGETUNE_A_REPLACE];
+	struct pt_hugeclear_change change = {
+		.mode = pt_get_u32(call->attrs[PAGETUNE_A_MODE], 0),
+		.forget_plans = pt_has(call, PAGETUNE_A_REPLACE),
+		.temporary = pt_has(call, PAGETUNE_A_TEMPORARY),
+	};
 	struct pt_auto_plans plans;
 	struct plan_list list = {};
 	int err = parse_plans(call, &list);
@@ -87,10 +84,11 @@ int pt_nl_hugeclear_set(struct pt_call *call)
 	if (list.count &&
 	    (list.count != 2 || list.entries[0].gigantic || !list.entries[1].gigantic))
 		return pt_refuse(&call->req, -EINVAL, "give a plan, then a gigantic plan");
-	if (!mode && (call->attrs[PAGETUNE_A_MODE] || (!list.count && !forget)))
+	if (!change.mode && (call->attrs[PAGETUNE_A_MODE] || (!list.count && !change.forget_plans)))
 		return pt_refuse(&call->req, -EINVAL, "no such mode");
 	plans = (struct pt_auto_plans){ list.entries[0].plan, list.entries[1].plan };
-	return pt_hugeclear_set(&call->req, mode, list.count ? &plans : NULL, forget);
+	change.plans = list.count ? &plans : NULL;
+	return pt_hugeclear_set(&call->req, &change);
 }
 
 static int fill_timings(struct sk_buff *skb, const void *data)
@@ -109,6 +107,6 @@ int pt_nl_hugeclear_time(struct pt_call *call)
 	struct plan_list list = {};
 
 	return parse_plans(call, &list) ?:
-	       pt_methods_time(&call->req, size, list.entries, list.count) ?:
+	       pt_hugeclear_time(&call->req, size, list.entries, list.count) ?:
 	       pt_reply(call, list.count * PLAN_SIZE, fill_timings, &list);
 }

@@ -3,32 +3,14 @@
 #include <linux/slab.h>
 
 #include "abi/netlink.h"
-#include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/zones.h"
 #include "numa/numa.h"
 #include "pcp/drain.h"
 #include "pcp/pcp.h"
 
 /* A nest with a node, a zone's name and a sentence. */
 #define SKIP_SIZE	128
-
-const struct nla_policy pt_target_policy[PAGETUNE_A_RULE_LOCAL + 1] = {
-	[PAGETUNE_A_RULE_NODES] = PT_TEXT_POLICY,
-	[PAGETUNE_A_RULE_ZONES] = PT_TEXT_POLICY,
-	[PAGETUNE_A_RULE_CPUS] = PT_TEXT_POLICY,
-	[PAGETUNE_A_RULE_LOCAL] = { .type = NLA_FLAG },
-};
-
-const struct nla_policy pt_rule_policy[PAGETUNE_A_RULE_MAX + 1] = {
-	[PAGETUNE_A_RULE_NODES] = PT_TEXT_POLICY,
-	[PAGETUNE_A_RULE_ZONES] = PT_TEXT_POLICY,
-	[PAGETUNE_A_RULE_CPUS] = PT_TEXT_POLICY,
-	[PAGETUNE_A_RULE_LOCAL] = { .type = NLA_FLAG },
-	[PAGETUNE_A_RULE_BATCH] = { .type = NLA_U32 },
-	[PAGETUNE_A_RULE_HIGH] = { .type = NLA_U32 },
-	[PAGETUNE_A_RULE_AUTO_BATCH] = { .type = NLA_FLAG },
-	[PAGETUNE_A_RULE_AUTO_HIGH] = { .type = NLA_FLAG },
-};
 
 static int parse_edit(struct pt_call *call, const struct nlattr *value,
 		      const struct nlattr *reset, struct pt_edit *edit)
@@ -52,7 +34,8 @@ int pt_nl_parse_rule(struct pt_call *call, const struct nlattr *nest, struct pt_
 	*rule = (struct pt_rule){};
 	if (!nest)
 		return 0;
-	err = nla_parse_nested(attrs, PAGETUNE_A_RULE_MAX, nest, pt_rule_policy, call->extack);
+	/* The policy of the operation has checked it. */
+	err = nla_parse_nested(attrs, PAGETUNE_A_RULE_MAX, nest, NULL, call->extack);
 	if (err)
 		return err;
 	rule->where.local = attrs[PAGETUNE_A_RULE_LOCAL];
@@ -196,7 +179,8 @@ int pt_nl_numa_stat_set(struct pt_call *call)
 {
 	if (!call->attrs[PAGETUNE_A_ENABLED])
 		return pt_refuse(&call->req, -EINVAL, "the attribute enabled is missing");
-	return pt_numa_stat_set(&call->req, nla_get_u32(call->attrs[PAGETUNE_A_ENABLED]));
+	return pt_numa_stat_set(&call->req, nla_get_u32(call->attrs[PAGETUNE_A_ENABLED]),
+				pt_has(call, PAGETUNE_A_TEMPORARY));
 }
 
 int pt_nl_isolated_set(struct pt_call *call)

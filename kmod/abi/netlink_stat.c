@@ -1,43 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Hooks, measurements and the benchmark. */
+/* Measurements and the benchmark. */
 #include "abi/netlink.h"
 #include "compact/observer.h"
 #include "core/feature.h"
-#include "core/hotplug.h"
-#include "hugeclear/hugeclear.h"
+#include "core/zones.h"
 #include "pcp/bench.h"
 #include "pcp/lock_stat.h"
-
-static struct pt_hook * const hooks[] = { &pt_stat_hook, &pt_hugeclear_hook };
-
-int pt_nl_put_hooks(struct sk_buff *skb)
-{
-	int i;
-
-	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
-		struct nlattr *nest = nla_nest_start(skb, PAGETUNE_A_STATE_HOOK);
-
-		if (!nest || nla_put_string(skb, PAGETUNE_A_HOOK_NAME, hooks[i]->name) ||
-		    pt_put_flag(skb, PAGETUNE_A_HOOK_ATTACHED, READ_ONCE(hooks[i]->attached)) ||
-		    pt_put_flag(skb, PAGETUNE_A_HOOK_KEPT, READ_ONCE(hooks[i]->kept)))
-			return -EMSGSIZE;
-		nla_nest_end(skb, nest);
-	}
-	return 0;
-}
-
-int pt_nl_hook_set(struct pt_call *call)
-{
-	const char *name;
-	int i, err = pt_get_text(call, call->attrs[PAGETUNE_A_NAME], &name);
-
-	if (err)
-		return err;
-	for (i = 0; name && i < ARRAY_SIZE(hooks); i++)
-		if (!strcmp(name, hooks[i]->name))
-			return pt_hook_keep(&call->req, hooks[i], call->attrs[PAGETUNE_A_KEEP]);
-	return pt_refuse(&call->req, -EINVAL, "the hooks are stat and hugeclear");
-}
 
 int pt_nl_stat_start(struct pt_call *call)
 {
@@ -176,9 +144,9 @@ int pt_nl_stat_get(struct pt_call *call)
 
 	if (err)
 		return err;
-	if (!pt_feature_off(PT_FEATURE_LOCK_STAT))
+	if (!pt_feature_off(&pt_feature_lock_stat))
 		err = dump_locks(call, &call->cb->args[0]);
-	if (!err && !pt_feature_off(PT_FEATURE_COMPACT_STAT))
+	if (!err && !pt_feature_off(&pt_feature_compact_stat))
 		err = dump_compaction(call, &call->cb->args[1]);
 	pt_stat_unlock();
 	return err;

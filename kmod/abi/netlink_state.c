@@ -6,29 +6,35 @@
 #include "core/feature.h"
 #include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/zones.h"
 #include "numa/numa.h"
 #include "pcp/pcp.h"
 #include "pcp/view.h"
 
 static int fill_feature(struct sk_buff *skb, const void *data)
 {
-	enum pt_feature feature = *(const long *)data;
+	const struct pt_feature *feature = data;
 	const char *reason = pt_feature_off(feature);
 
-	return nla_put_string(skb, PAGETUNE_A_FEATURE_NAME, pt_feature_name(feature)) ?:
+	return nla_put_string(skb, PAGETUNE_A_FEATURE_NAME, feature->name) ?:
 	       reason ? nla_put_string(skb, PAGETUNE_A_FEATURE_REASON, reason) :
 			nla_put_flag(skb, PAGETUNE_A_FEATURE_AVAILABLE);
 }
 
+/* Resumes after as many as args[0] counts. */
 int pt_nl_feature_get(struct pt_call *call)
 {
-	long *feature = &call->cb->args[0];
+	long *sent = &call->cb->args[0], position = 0;
+	struct pt_feature *feature;
+	int err;
 
-	for (; *feature < PT_NR_FEATURES; ++*feature) {
-		int err = pt_reply(call, 0, fill_feature, feature);
-
+	pt_for_each_feature(feature) {
+		if (position++ < *sent)
+			continue;
+		err = pt_reply(call, 0, fill_feature, feature);
 		if (err)
 			return err;
+		++*sent;
 	}
 	return 0;
 }
@@ -44,6 +50,7 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 	err = pt_pcp_state(cpus, &temporary) ?:
 	      pt_put_cpus(skb, PAGETUNE_A_STATE_BYPASS_CPUS, cpus) ?:
 	      pt_put_flag(skb, PAGETUNE_A_STATE_TEMPORARY, temporary) ?:
+	      nla_put_u32(skb, PAGETUNE_A_STATE_GENERATION, pt_generation()) ?:
 	      pt_nl_put_hooks(skb);
 	pt_isolated_cpus(cpus);
 	err = err ?: pt_put_cpus(skb, PAGETUNE_A_STATE_ISOLATED_CPUS, cpus);
@@ -143,7 +150,10 @@ static int fill_pageset(struct sk_buff *skb, const void *data)
 	      nla_put_u32(skb, PAGETUNE_A_PAGESET_HIGH_MAX, limits->high_max))) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_OVERRIDE_BATCH, view->override.batch) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_OVERRIDE_HIGH, view->override.high) ||
-	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_EXPIRES_MS, view->expires_ms) ||
+	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_EXPIRES_MS,
+			   max(view->batch_expires_ms, view->high_expires_ms)) ||
+	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_BATCH_EXPIRES_MS, view->batch_expires_ms) ||
+	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_HIGH_EXPIRES_MS, view->high_expires_ms) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_LASTING_BATCH, view->lasting.batch) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_LASTING_HIGH, view->lasting.high) ||
 	    pt_put_flag(skb, PAGETUNE_A_PAGESET_BYPASS, view->bypass) ||

@@ -6,6 +6,7 @@
 
 #include "abi/sysfs.h"
 #include "compat/shims.h"
+#include "core/fault.h"
 #include "core/feature.h"
 #include "core/isolation.h"
 #include "hugeclear/hugeclear.h"
@@ -33,7 +34,9 @@ ssize_t pt_sysfs_store(struct kobject *kobj, const char *buf, size_t count, pt_s
 	kfree(text);
 
 	/* A file can return only a number. */
-	if (err && req.error)
+	if (err && req.holder)
+		pr_info_ratelimited("write refused: %s, for process %d\n", req.error, req.holder);
+	else if (err && req.error)
 		pr_info_ratelimited("write refused: %s\n", req.error);
 	return err ?: count;
 }
@@ -50,12 +53,13 @@ int pt_sysfs_number(struct pt_request *req, const char *text, u32 *value)
 
 static ssize_t features_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
-	int feature, length = 0;
+	struct pt_feature *feature;
+	int length = 0;
 
-	for (feature = 0; feature < PT_NR_FEATURES; feature++)
+	pt_for_each_feature(feature)
 		if (!pt_feature_off(feature))
 			length += sysfs_emit_at(buf, length, "%s%s", length ? " " : "",
-						pt_feature_name(feature));
+						feature->name);
 	return length + sysfs_emit_at(buf, length, "\n");
 }
 
@@ -149,7 +153,7 @@ static int set_numa_stat(struct pt_request *req, struct kobject *kobj, const cha
 {
 	u32 enabled;
 
-	return pt_sysfs_number(req, text, &enabled) ?: pt_numa_stat_set(req, enabled);
+	return pt_sysfs_number(req, text, &enabled) ?: pt_numa_stat_set(req, enabled, false);
 }
 
 static ssize_t numa_stat_store(struct kobject *kobj, struct kobj_attribute *attr,
@@ -163,7 +167,7 @@ static ssize_t numa_stat_store(struct kobject *kobj, struct kobj_attribute *attr
 
 static ssize_t hugeclear_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
-	int now = pt_hugeclear_state().mode;
+	int now = pt_hugeclear_setting().mode;
 	int mode, length = 0;
 
 	for_each_mode(mode)
@@ -175,11 +179,11 @@ static ssize_t hugeclear_show(struct kobject *kobj, struct kobj_attribute *attr,
 
 static int set_hugeclear(struct pt_request *req, struct kobject *kobj, const char *text)
 {
-	int mode;
+	struct pt_hugeclear_change change = {};
 
-	for_each_mode(mode)
-		if (!strcmp(text, pt_hugeclear_mode_name(mode)))
-			return pt_hugeclear_set(req, mode, NULL, false);
+	for_each_mode(change.mode)
+		if (!strcmp(text, pt_hugeclear_mode_name(change.mode)))
+			return pt_hugeclear_set(req, &change);
 	return pt_refuse(req, -EINVAL, "no such mode");
 }
 
@@ -220,7 +224,7 @@ int pt_sysfs_init(void)
 	pt_sysfs_root = kobject_create_and_add("pagetune", mm);
 	if (!pt_sysfs_root)
 		return -ENOMEM;
-	err = sysfs_create_group(pt_sysfs_root, &root_group);
+	err = pt_load_fault() ?: sysfs_create_group(pt_sysfs_root, &root_group);
 	if (err)
 		kobject_put(pt_sysfs_root);
 	return err;

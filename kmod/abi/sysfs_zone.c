@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The node<N>/<zone> folders, which follow the zones as they come and go. */
+#include <linux/capability.h>
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
 #include "abi/sysfs.h"
+#include "core/fault.h"
 #include "core/feature.h"
-#include "core/hotplug.h"
 #include "core/worker.h"
+#include "core/zones.h"
 #include "pcp/pcp.h"
 #include "pcp/view.h"
 
@@ -52,7 +54,11 @@ static void summarize_zone(const struct pt_zone_view *zone, struct zone_summary 
 
 static int summarize(struct kobject *kobj, struct zone_summary *summary)
 {
-	struct pt_request req = { .source = PAGETUNE_SOURCE_SYSFS };
+	/* A reader holds up unloading, which no user may do. */
+	struct pt_request req = {
+		.source = PAGETUNE_SOURCE_SYSFS,
+		.no_wait = !ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN),
+	};
 	struct pt_selector selector = selector_of(kobj);
 	struct pt_selection *selection = pt_select(&req, &selector);
 	struct pt_view view;
@@ -180,7 +186,7 @@ static int add_zone(int nid, int type)
 		node->zones[type] = kobject_create_and_add(pt_zone_name(type), node->kobj);
 	if (!node->zones[type])
 		return -ENOMEM;
-	err = sysfs_create_group(node->zones[type], &zone_group);
+	err = pt_load_fault() ?: sysfs_create_group(node->zones[type], &zone_group);
 	if (err)
 		remove_folder(&node->zones[type]);
 	return err;
@@ -209,7 +215,7 @@ static int sync_folders(void)
 {
 	int nid, type, err = 0;
 
-	if (pt_feature_off(PT_FEATURE_PAGESETS))
+	if (pt_feature_off(&pt_feature_pagesets))
 		return 0;
 	for_each_node(nid) {
 		unsigned long populated = 0;

@@ -9,14 +9,36 @@
 #include "compat/blocks.h"
 #include "core/event.h"
 #include "core/feature.h"
-#include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/lease.h"
+#include "core/zones.h"
 
 /* Per-CPU lists and merging reorder free pages a little. */
 #define FENCE_SLACK	128
 
 static DEFINE_MUTEX(compact_lock);
-static u64 compactor;
+
+struct pt_feature pt_feature_block_map = { .name = "block-map" };
+static struct pt_feature feature = { .name = "compact" };
+
+static void give_back(struct pt_request *req)
+{
+	u64 won = pt_holdings_free();
+	struct pt_event event = {
+		.type = PAGETUNE_EVENT_TYPE_COMPACT,
+		.source = PAGETUNE_SOURCE_NETLINK,
+		.value = &won,
+	};
+
+	pt_emit(&event);
+}
+
+static struct pt_lease lease = {
+	.name = "compact",
+	.refusal = "another compaction is running",
+	.lock = &compact_lock,
+	.end = give_back,
+};
 
 static int check_block(struct pt_request *req, u64 pfn)
 {
@@ -32,9 +54,7 @@ static int check_job(struct pt_request *req, const struct pt_evacuation *job)
 
 	for (i = 0; !err && i < job->nr_upcoming; i++)
 		err = check_block(req, job->upcoming[i]);
-	if (!err && compactor && compactor != req->owner)
-		err = pt_refuse(req, -EBUSY, "another compaction is running");
-	return err;
+	return err ?: pt_lease_check(req, &lease, true);
 }
 
 static enum pagetune_outcome judge(struct zone *zone, struct pt_block block)
@@ -60,7 +80,7 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		*outcome = PAGETUNE_OUTCOME_UNSUITABLE;
 		return 0;
 	}
-	WRITE_ONCE(compactor, req->owner);
+	pt_lease_take(req, &lease);
 	for (i = 0; !err && i < job->nr_upcoming; i++)
 		err = pt_holdings_plan(job->upcoming[i]);
 	err = err ?: pt_holdings_plan(job->pfn);
@@ -85,7 +105,7 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 int pt_evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		enum pagetune_outcome *outcome)
 {
-	int err = pt_require(req, PT_FEATURE_COMPACT) ?: pt_allow_noise(req, cpu_online_mask) ?:
+	int err = pt_require(req, &feature) ?: pt_allow_noise(req, cpu_online_mask) ?:
 		  pt_zones_lock(req);
 
 	if (err)
@@ -100,31 +120,6 @@ int pt_evacuate(struct pt_request *req, const struct pt_evacuation *job,
 	return err;
 }
 
-/* With @owner 0, whoever's it is. */
-static void give_back(u64 owner)
-{
-	u64 won;
-	struct pt_event event = {
-		.type = PAGETUNE_EVENT_TYPE_COMPACT,
-		.source = PAGETUNE_SOURCE_NETLINK,
-		.value = &won,
-	};
-
-	mutex_lock(&compact_lock);
-	if (compactor && (!owner || owner == compactor)) {
-		won = pt_holdings_free();
-		WRITE_ONCE(compactor, 0);
-		pt_emit(&event);
-	}
-	mutex_unlock(&compact_lock);
-}
-
-void pt_compact_release(u64 owner)
-{
-	if (READ_ONCE(compactor) == owner)
-		give_back(owner);
-}
-
 /*
  * What we hold cannot move. Offlining a Movable zone would wait for it for as
  * long as our caller likes; in other zones it fails before it gets here.
@@ -132,7 +127,7 @@ void pt_compact_release(u64 owner)
 static int memory_changes(struct notifier_block *block, unsigned long action, void *data)
 {
 	if (action == MEM_GOING_OFFLINE)
-		give_back(0);
+		pt_lease_end(&lease);
 	return NOTIFY_OK;
 }
 
@@ -142,15 +137,15 @@ static struct notifier_block memory_notifier = {
 
 int pt_compact_init(void)
 {
-	const char *no_map = pt_feature_off(PT_FEATURE_PAGESETS) ?: pt_blocks_read_init();
+	const char *no_map = pt_feature_off(&pt_feature_pagesets) ?: pt_blocks_read_init();
 
-	pt_feature_decide(PT_FEATURE_BLOCK_MAP, no_map);
-	pt_feature_decide(PT_FEATURE_COMPACT, no_map ?: pt_blocks_take_init());
+	pt_feature_register(&pt_feature_block_map, no_map);
+	pt_feature_register(&feature, no_map ?: pt_blocks_take_init());
+	pt_lease_register(&lease);
 	return register_memory_notifier(&memory_notifier);
 }
 
 void pt_compact_exit(void)
 {
-	give_back(0);
 	unregister_memory_notifier(&memory_notifier);
 }

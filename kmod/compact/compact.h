@@ -3,7 +3,7 @@
 #ifndef PT_COMPACT_COMPACT_H
 #define PT_COMPACT_COMPACT_H
 
-#include "core/request.h"
+#include "core/feature.h"
 
 /* @upcoming are added to the blocks that will be asked for later. */
 struct pt_evacuation {
@@ -12,13 +12,13 @@ struct pt_evacuation {
 	unsigned int nr_upcoming;
 };
 
+extern struct pt_feature pt_feature_block_map;
+
 int pt_compact_init(void);
 void pt_compact_exit(void);
 
 /* A block that is not won is an outcome, not an error. */
 int pt_evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		enum pagetune_outcome *outcome);
-
-void pt_compact_release(u64 owner);
 
 #endif

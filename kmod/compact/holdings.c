@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel moves a page to wherever the allocator next offers one, and that is often
+ * a block that we mean to empty next. So before each evacuation we allocate free pages
+ * as migration would, and hold on to those that lie in planned blocks: they are fenced.
+ *
+ * A block is planned, then fenced, then opened just before it is taken, and at last
+ * settled: forgotten if it was lost, or held whole if it was won. Everything goes back
+ * in one step, when the free blocks can no longer be broken up by our own moves.
+ */
 #include <linux/gfp.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
 #include "compact/holdings.h"
-#include "core/feature.h"
-#include "core/hotplug.h"
+#include "core/zones.h"
 #include "pcp/drain.h"
+#include "pcp/features.h"
 
 struct holding {
 	struct list_head fenced;
@@ -121,7 +130,7 @@ static void free_block(unsigned long pfn, bool may_drain)
 
 u64 pt_holdings_free(void)
 {
-	bool may_drain = !pt_feature_off(PT_FEATURE_REMOTE_DRAIN) && pt_zones_trylock();
+	bool may_drain = !pt_feature_off(&pt_feature_remote_drain) && pt_zones_trylock();
 	struct holding *holding;
 	unsigned long block;
 	u64 won = 0;

@@ -6,7 +6,7 @@
 #include "compact/observer.h"
 #include "compat/tracing.h"
 #include "core/feature.h"
-#include "core/hotplug.h"
+#include "core/zones.h"
 
 struct compactor {
 	struct pt_sufferer sufferer;
@@ -223,13 +223,22 @@ static struct pt_probe probes[] = {
 	{}
 };
 
-const struct pt_observer pt_compaction_observer = {
-	.feature = PT_FEATURE_COMPACT_STAT,
+struct pt_feature pt_feature_compact_stat = { .name = "compact-stat" };
+
+static struct pt_observer observer = {
+	.feature = &pt_feature_compact_stat,
 	.probes = probes,
 	.create = create,
 	.destroy = destroy,
 	.clear = clear,
 };
+
+int pt_compaction_stat_init(void)
+{
+	pt_observer_register(&observer, pt_feature_off(&pt_feature_pagesets) ?:
+					pt_compaction_probes_init(probes));
+	return 0;
+}
 
 const struct pt_compaction_stat *pt_compaction_stat(void)
 {

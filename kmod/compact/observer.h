@@ -5,9 +5,9 @@
 
 #include <linux/sched.h>
 
-#include "stat/histogram.h"
-#include "stat/stat.h"
-#include "stat/tasks.h"
+#include "core/histogram.h"
+#include "core/measurement.h"
+#include "core/task_table.h"
 
 /* A run is one task's compaction of one zone. The netlink spec explains each count. */
 struct pt_compaction_stat {
@@ -40,7 +40,9 @@ struct pt_block_visits {
 	u32 revisits;
 };
 
-extern const struct pt_observer pt_compaction_observer;
+extern struct pt_feature pt_feature_compact_stat;
+
+int pt_compaction_stat_init(void);
 
 /* All need pt_stat_lock(). */
 const struct pt_compaction_stat *pt_compaction_stat(void);

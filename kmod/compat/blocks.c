@@ -37,13 +37,6 @@ bool pt_block_is_movable_type(unsigned long pfn)
 #endif
 }
 
-/* Newer kernels wrap the word in a struct, and assert things of a page that we cannot know. */
-unsigned long pt_page_flags(struct page *page)
-{
-	BUILD_BUG_ON(sizeof(page->flags) != sizeof(unsigned long));
-	return READ_ONCE(*(unsigned long *)&page->flags);
-}
-
 int pt_block_take(unsigned long pfn)
 {
 #if !defined(CONFIG_CONTIG_ALLOC)

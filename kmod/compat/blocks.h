@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Pageblocks and their pages, for every kernel. Callers hold the zones lock. */
+/* Pageblocks, for every kernel. Callers hold the zones lock. */
 #ifndef PT_COMPAT_BLOCKS_H
 #define PT_COMPAT_BLOCKS_H
 
@@ -10,9 +10,6 @@ const char *pt_blocks_read_init(void);
 const char *pt_blocks_take_init(void);
 
 bool pt_block_is_movable_type(unsigned long pfn);
-
-/* Racy, and safe on any page that is online. */
-unsigned long pt_page_flags(struct page *page);
 
 /* Moves everything out of one block, and allocates it as single pages. Noisy. */
 int pt_block_take(unsigned long pfn);

@@ -33,6 +33,18 @@ void *pt_alloc_buffer(size_t size)
 
 #ifdef PT_CAN_REDIRECT
 
+#define LANDING_PAD	4
+
+typedef int ops_test_fn(struct ftrace_ops *ops, unsigned long ip, void *regs);
+
+DEFINE_STATIC_CALL_NULL(pt_clear_decide, pt_clear_decide_fn);
+DEFINE_STATIC_CALL_NULL(pt_clear_page, pt_clear_page_fn);
+DEFINE_STATIC_CALL_NULL(pt_ftrace_ops_test, ops_test_fn);
+
+/* The kernel's list of tracers and patches. NULL where it cannot be searched. */
+static struct ftrace_ops __rcu **all_ops;
+static unsigned long target;
+
 /*
  * The anonymous faults, whose pages come straight from the allocator, with the
  * helpers that a compiler may leave out of line. Any other caller gets a clear.
@@ -65,7 +77,7 @@ static bool from_anonymous_fault(unsigned long caller)
 /* The hint may be unaligned, zero or a file offset: only its low bits mean anything. */
 static void clear_and_leave(void *base, size_t size, unsigned long hint)
 {
-	pt_hugeclear_page(base, size, hint & (size - 1));
+	static_call(pt_clear_page)(base, size, hint & (size - 1));
 	this_cpu_dec(tasks_inside);
 }
 
@@ -110,7 +122,7 @@ static void redirect(unsigned long caller, struct pt_regs *regs)
 	size_t size = size_to_clear(regs, &hugetlb);
 	/* Pool pages are reused without passing the allocator. */
 	bool zeroed = allocator_zeroes() && !hugetlb && from_anonymous_fault(caller);
-	enum pt_clear_verdict verdict = pt_hugeclear_decide(size, zeroed);
+	enum pt_clear_verdict verdict = static_call(pt_clear_decide)(size, zeroed);
 
 	if (verdict == PT_SKIP) {
 		regs->ip = (unsigned long)skip;
@@ -139,7 +151,7 @@ static struct ftrace_ops ops = {
 	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
 };
 
-const char *pt_redirect_init(void)
+const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear)
 {
 	int i;
 
@@ -149,7 +161,38 @@ const char *pt_redirect_init(void)
 		fault_paths[i].start = (unsigned long)pt_symbol(fault_paths[i].name);
 		fault_paths[i].size = pt_symbol_size(fault_paths[i].start);
 	}
+	static_call_update(pt_clear_decide, decide);
+	static_call_update(pt_clear_page, clear);
+	target = (unsigned long)pt_symbol(TARGET);
+	if (target && pt_bind(pt_ftrace_ops_test, "ftrace_ops_test"))
+		all_ops = pt_symbol("ftrace_ops_list");
 	return NULL;
+}
+
+/* With IBT the call site follows a landing pad. The kernel only tests @regs for NULL. */
+static bool patches_target(struct ftrace_ops *other)
+{
+	void *regs = other;
+
+	return static_call(pt_ftrace_ops_test)(other, target, regs) ||
+	       static_call(pt_ftrace_ops_test)(other, target + LANDING_PAD, regs);
+}
+
+/* The list and its filters are freed only after every CPU has scheduled. */
+bool pt_redirect_has_rival(void)
+{
+	struct ftrace_ops *other;
+	bool found = false;
+
+	if (!all_ops)
+		return false;
+	preempt_disable();
+	for (other = rcu_dereference_sched(*all_ops); other && !found;
+	     other = rcu_dereference_sched(other->next))
+		found = other != &ops && (READ_ONCE(other->flags) & FTRACE_OPS_FL_IPMODIFY) &&
+			patches_target(other);
+	preempt_enable();
+	return found;
 }
 
 /* An empty filter holds no memory and, unlike a freed one, can be set again. */
@@ -210,13 +253,18 @@ bool pt_cpu_has_fast_stosb(void)
 
 #else
 
-const char *pt_redirect_init(void)
+const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear)
 {
 	if (!IS_ENABLED(CONFIG_X86_64))
 		return "the clearing routines are for x86-64";
 	if (!IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_REGS))
 		return "the kernel has no ftrace (CONFIG_DYNAMIC_FTRACE_WITH_REGS)";
 	return "the kernel has no clearing function that we know";
+}
+
+bool pt_redirect_has_rival(void)
+{
+	return false;
 }
 
 int pt_redirect_attach(void)

@@ -21,15 +21,17 @@ enum pt_clear_verdict {
 	PT_CLEAR,
 };
 
-/*
- * The feature defines these two. The first must not sleep; @zeroed says that the
- * allocator has just zeroed the page. The second must clear every byte.
- */
-enum pt_clear_verdict pt_hugeclear_decide(size_t size, bool zeroed);
-void pt_hugeclear_page(char *base, size_t size, size_t fault);
+/* Must not sleep. @zeroed says that the allocator has just zeroed the page. */
+typedef enum pt_clear_verdict pt_clear_decide_fn(size_t size, bool zeroed);
+
+/* Must clear every byte. */
+typedef void pt_clear_page_fn(char *base, size_t size, size_t fault);
 
 /* Returns NULL, or why the function cannot be taken over. */
-const char *pt_redirect_init(void);
+const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear);
+
+/* Whether another patch owns the function now. False where that cannot be told. */
+bool pt_redirect_has_rival(void);
 
 /* Gives -EBUSY when another patch owns the function. */
 int pt_redirect_attach(void);

@@ -15,7 +15,7 @@ const char *pt_zones_lock_init(void)
 		return NULL;
 	hotplug_lock = pt_symbol("mem_hotplug_lock");
 	if (!hotplug_lock)
-		return pt_symbol_excuse("mem_hotplug_lock was not found (CONFIG_KALLSYMS_ALL)");
+		return pt_why_no_symbol("mem_hotplug_lock was not found (CONFIG_KALLSYMS_ALL)");
 	return NULL;
 }
 
@@ -23,7 +23,7 @@ const char *pt_limits_lock_init(void)
 {
 	limits_lock = pt_symbol("pcp_batch_high_lock");
 	if (!limits_lock)
-		return pt_symbol_excuse("pcp_batch_high_lock was not found (CONFIG_KALLSYMS_ALL)");
+		return pt_why_no_symbol("pcp_batch_high_lock was not found (CONFIG_KALLSYMS_ALL)");
 	return NULL;
 }
 

@@ -112,12 +112,12 @@ const char *pt_pageset_drain_init(void)
 
 	if (IS_ENABLED(CONFIG_NUMA)) {
 		if (!pt_bind(pt_drain_zone_pages, "drain_zone_pages"))
-			return pt_symbol_excuse("drain_zone_pages was not found");
+			return pt_why_no_symbol("drain_zone_pages was not found");
 	} else if (PT_PAGESET_HAS_LOCK) {
 		if (!pt_bind(pt_drain_pages_zone, "drain_pages_zone"))
-			return pt_symbol_excuse("drain_pages_zone was not found");
+			return pt_why_no_symbol("drain_pages_zone was not found");
 	} else if (!pt_bind(pt_drain_local_pages, "drain_local_pages")) {
-		return pt_symbol_excuse("drain_local_pages was not found");
+		return pt_why_no_symbol("drain_local_pages was not found");
 	}
 	return NULL;
 }
@@ -154,11 +154,11 @@ const char *pt_pageset_recalc_init(void)
 {
 	if (PT_ZONE_KEEPS_LIMITS)
 		return pt_bind(pt_setup_wmarks, "setup_per_zone_wmarks") ? NULL :
-		       pt_symbol_excuse("setup_per_zone_wmarks was not found");
+		       pt_why_no_symbol("setup_per_zone_wmarks was not found");
 	/* Without hotplug the function is freed after boot. */
 	if (!IS_ENABLED(CONFIG_MEMORY_HOTPLUG) ||
 	    !pt_bind(pt_zone_pcp_update, "zone_pcp_update"))
-		return pt_symbol_excuse("zone_pcp_update was not found");
+		return pt_why_no_symbol("zone_pcp_update was not found");
 	return NULL;
 }
 

@@ -8,6 +8,7 @@
 
 #include <linux/mmzone.h>
 
+#include "compat/limits.h"
 #include "probes.h"
 
 /* Whether high moves by itself between high_min and high_max. */
@@ -16,13 +17,6 @@
 #define PT_ZONE_KEEPS_LIMITS	__is_defined(PT_HAVE_PER_CPU_PAGESET)
 /* Whether another CPU's lists can be reached without interrupting it. */
 #define PT_PAGESET_HAS_LOCK	__is_defined(PT_HAVE_PCP_LOCK)
-
-/* Where high does not tune itself, high_min and high_max are both high. */
-struct pt_limits {
-	u32 batch;
-	u32 high_min;
-	u32 high_max;
-};
 
 struct pt_pageset {
 	struct pt_limits limits;

@@ -106,7 +106,7 @@ void *pt_symbol(const char *name)
 	return (void *)static_call(pt_lookup_name)(name);
 }
 
-const char *pt_symbol_excuse(const char *otherwise)
+const char *pt_why_no_symbol(const char *otherwise)
 {
 	return unreachable ?: otherwise;
 }

@@ -21,7 +21,7 @@ void *pt_symbol(const char *name);
 unsigned long pt_symbol_size(unsigned long address);
 
 /* Why no private symbol can be reached here, or else @otherwise. */
-const char *pt_symbol_excuse(const char *otherwise);
+const char *pt_why_no_symbol(const char *otherwise);
 
 /* Points a static call at a private function. Interrupts every CPU. */
 #define pt_bind(call, name)						\

@@ -1,33 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What this kernel lets the module do, and why not. */
 #ifndef PT_CORE_FEATURE_H
 #define PT_CORE_FEATURE_H
 
+#include <linux/list.h>
+
 #include "core/request.h"
 
-enum pt_feature {
-	PT_FEATURE_PAGESETS,
-	PT_FEATURE_RECALC,
-	PT_FEATURE_OVERRIDE,
-	PT_FEATURE_DRAIN,
-	PT_FEATURE_REMOTE_DRAIN,
-	PT_FEATURE_BYPASS,
-	PT_FEATURE_NUMA_STAT,
-	PT_FEATURE_LOCK_STAT,
-	PT_FEATURE_COMPACT_STAT,
-	PT_FEATURE_HUGECLEAR,
-	PT_FEATURE_BLOCK_MAP,
-	PT_FEATURE_COMPACT,
-	PT_NR_FEATURES
+/**
+ * struct pt_feature - something that a kernel may or may not allow
+ * @name: as users see it
+ * @obstacle: optional; gives a reason that can come and go, or NULL. Must not sleep.
+ * @reason: why it is off for good, or NULL; set by pt_feature_register()
+ * @link: private
+ */
+struct pt_feature {
+	const char *name;
+	const char *(*obstacle)(void);
+	const char *reason;
+	struct list_head link;
 };
 
-/* A NULL @reason means available. Only hugeclear is decided again after loading. */
-void pt_feature_decide(enum pt_feature feature, const char *reason);
+/* Complete before the front ends start, so that they need no lock. */
+extern struct list_head pt_features;
 
-const char *pt_feature_name(enum pt_feature feature);
+#define pt_for_each_feature(feature) list_for_each_entry(feature, &pt_features, link)
+
+/* Only while loading. A NULL @reason means available. Users see the features in this order. */
+void pt_feature_register(struct pt_feature *feature, const char *reason);
 
 /* Why the feature is off, or NULL. */
-const char *pt_feature_off(enum pt_feature feature);
+const char *pt_feature_off(const struct pt_feature *feature);
 
-int pt_require(struct pt_request *req, enum pt_feature feature);
+int pt_require(struct pt_request *req, const struct pt_feature *feature);
 
 #endif

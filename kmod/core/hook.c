@@ -4,82 +4,142 @@
 #include "core/event.h"
 #include "core/hook.h"
 #include "core/isolation.h"
+#include "core/lease.h"
+
+LIST_HEAD(pt_hooks);
 
 /* Comes after the lock of a hook's user, and before the zones lock. */
 static DEFINE_MUTEX(hooks_lock);
 
+void pt_hook_register(struct pt_hook *hook)
+{
+	list_add_tail(&hook->link, &pt_hooks);
+}
+
+struct pt_hook_state pt_hook_state(const struct pt_hook *hook)
+{
+	return data_race(hook->state);
+}
+
 static void announce(struct pt_request *req, struct pt_hook *hook)
 {
-	u64 attached = hook->attached;
+	u64 attached = pt_hook_attached(hook->state);
 	struct pt_event event = {
 		.type = PAGETUNE_EVENT_TYPE_HOOK,
 		.source = req->source,
 		.name = hook->name,
-		.temporary = attached && !hook->kept,
+		.temporary = attached && !hook->state.kept,
 		.value = &attached,
 	};
 
 	pt_emit(&event);
 }
 
-static int update(struct pt_request *req, struct pt_hook *hook, bool in_use, bool kept)
+static int update(struct pt_request *req, struct pt_hook *hook, struct pt_hook_state next)
 {
-	bool wanted = in_use || kept;
-	bool changes = wanted != hook->attached || kept != hook->kept;
-	int err = wanted ? hook->check(req) : 0;
+	bool attached = pt_hook_attached(hook->state), wanted = pt_hook_attached(next);
+	bool changes = wanted != attached || next.kept != hook->state.kept;
+	int err = wanted && !attached ? hook->check(req) : 0;
 
-	if (!err && wanted != hook->attached)
+	if (!err && wanted != attached)
 		err = pt_allow_noise(req, cpu_online_mask);
 	if (err || req->dry_run)
 		return err;
 
-	if (wanted && !hook->attached)
+	if (wanted && !attached)
 		err = hook->attach(req);
-	else if (!wanted && hook->attached)
+	else if (!wanted && attached)
 		hook->detach();
 	if (err)
 		return err;
 
-	WRITE_ONCE(hook->attached, wanted);
-	WRITE_ONCE(hook->kept, kept);
-	hook->in_use = in_use;
+	hook->state = next;
 	if (changes)
 		announce(req, hook);
 	return 0;
 }
 
+static void update_or_keep(struct pt_request *req, struct pt_hook *hook, struct pt_hook_state next)
+{
+	if (!update(req, hook, next))
+		return;
+	next.kept = true;
+	update(req, hook, next);
+}
+
 int pt_hook_use(struct pt_request *req, struct pt_hook *hook)
 {
+	struct pt_hook_state next;
 	int err;
 
 	if (mutex_lock_killable(&hooks_lock))
 		return -EINTR;
-	err = update(req, hook, true, hook->kept);
+	next = hook->state;
+	next.in_use = true;
+	err = update(req, hook, next);
 	mutex_unlock(&hooks_lock);
 	return err;
 }
 
 void pt_hook_unuse(struct pt_request *req, struct pt_hook *hook)
 {
+	struct pt_hook_state next;
+
 	mutex_lock(&hooks_lock);
-	if (update(req, hook, false, hook->kept))
-		update(req, hook, false, true);
+	next = hook->state;
+	next.in_use = false;
+	update_or_keep(req, hook, next);
 	mutex_unlock(&hooks_lock);
 }
 
-int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep)
+static void end_temporary(struct pt_request *req)
 {
-	int err;
+	struct pt_hook *hook;
+
+	pt_for_each_hook(hook) {
+		struct pt_hook_state next = hook->state;
+
+		next.leased = false;
+		update_or_keep(req, hook, next);
+	}
+}
+
+static struct pt_lease lease = {
+	.name = "hooks",
+	.refusal = "hooks are attached temporarily",
+	.lock = &hooks_lock,
+	.end = end_temporary,
+};
+
+int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep, bool temporary,
+		 struct pt_hook_state *after)
+{
+	int err = 0;
 
 	if (mutex_lock_killable(&hooks_lock))
 		return -EINTR;
-	err = update(req, hook, hook->in_use, keep);
+	*after = hook->state;
+	if (temporary) {
+		after->leased = keep;
+		err = pt_lease_check(req, &lease, true);
+	} else {
+		after->kept = keep;
+	}
+	err = err ?: update(req, hook, *after);
+	if (!err && temporary && !req->dry_run)
+		pt_lease_take(req, &lease);
 	mutex_unlock(&hooks_lock);
 	return err;
 }
 
+int pt_hooks_init(void)
+{
+	pt_lease_register(&lease);
+	return 0;
+}
+
 void pt_hook_exit(struct pt_hook *hook)
 {
-	if (hook->attached)
+	if (pt_hook_attached(hook->state))
 		hook->detach();
 }

@@ -6,7 +6,6 @@
 #include "compat/shims.h"
 #include "core/event.h"
 #include "core/isolation.h"
-#include "core/worker.h"
 
 struct declared {
 	struct cpumask named;
@@ -17,15 +16,15 @@ struct declared {
 static DEFINE_MUTEX(declared_lock);
 static struct declared declared;
 
-static bool isolated_given(const struct declared *given, int cpu)
+static bool isolated_given(const struct cpumask *named, const struct cpumask *partitions, int cpu)
 {
-	return pt_kernel_isolates(cpu) || cpumask_test_cpu(cpu, &given->named) ||
-	       cpumask_test_cpu(cpu, &given->partitions);
+	return pt_kernel_isolates(cpu) || cpumask_test_cpu(cpu, named) ||
+	       cpumask_test_cpu(cpu, partitions);
 }
 
 bool pt_cpu_isolated(int cpu)
 {
-	return isolated_given(&declared, cpu);
+	return isolated_given(&declared.named, &declared.partitions, cpu);
 }
 
 void pt_isolated_cpus(struct cpumask *cpus)
@@ -62,7 +61,7 @@ int pt_allow_noise(struct pt_request *req, const struct cpumask *reached)
 	if (req->force)
 		return 0;
 	for_each_cpu_and(cpu, reached, cpu_online_mask)
-		if (pt_cpu_isolated(cpu))
+		if (isolated_given(&declared.named, req->partitions ?: &declared.partitions, cpu))
 			return pt_refuse(req, -ECANCELED, "this would interrupt an isolated CPU");
 	return 0;
 }
@@ -72,7 +71,7 @@ static int check_housekeeping_left(struct pt_request *req, const struct declared
 	int cpu;
 
 	for_each_online_cpu(cpu)
-		if (!isolated_given(next, cpu))
+		if (!isolated_given(&next->named, &next->partitions, cpu))
 			return 0;
 	return pt_refuse(req, -EINVAL, "at least one online CPU must not be isolated");
 }
@@ -99,7 +98,6 @@ int pt_isolation_set(struct pt_request *req, const char *named, const char *part
 		err = check_housekeeping_left(req, next);
 	if (!err && !req->dry_run) {
 		declared = *next;
-		pt_worker_wake();
 		pt_isolated_cpus(&next->named);
 		pt_emit_for_cpus(&event, &next->named);
 	}

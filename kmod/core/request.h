@@ -2,7 +2,7 @@
 #ifndef PT_CORE_REQUEST_H
 #define PT_CORE_REQUEST_H
 
-#include <linux/types.h>
+#include <linux/cpumask.h>
 #include <uapi/linux/pagetune.h>
 
 /**
@@ -12,6 +12,8 @@
  * @force: isolated CPUs may be interrupted
  * @dry_run: check everything and change nothing
  * @no_wait: fail at once while hotplug holds a lock
+ * @partitions: in a dry run, the cpuset partitions to assume; or NULL
+ * @holder: set to the process in the way when a lease refuses the request
  * @error: set to a string constant when the request is refused
  */
 struct pt_request {
@@ -20,6 +22,8 @@ struct pt_request {
 	bool force;
 	bool dry_run;
 	bool no_wait;
+	const struct cpumask *partitions;
+	pid_t holder;
 	const char *error;
 };
 

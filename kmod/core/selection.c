@@ -6,6 +6,7 @@
 #include <linux/topology.h>
 
 #include "core/selection.h"
+#include "core/zones.h"
 
 /* bitmap_parselist() takes more than this, and not the same on every kernel. */
 static bool plain_list(const char *text)
@@ -59,11 +60,6 @@ static int parse_nodes(struct pt_request *req, const char *text, nodemask_t *nod
 		return pt_refuse(req, err, err == -ENODEV ? "no such node" :
 				 "a node list is written like 0-3,8 or all");
 	return 0;
-}
-
-const char *pt_zone_name(int index)
-{
-	return NODE_DATA(first_online_node)->node_zones[index % MAX_NR_ZONES].name;
 }
 
 static int find_zone_type(const char *name, size_t length)

@@ -29,8 +29,6 @@ int pt_parse_cpus(struct pt_request *req, const char *text, struct cpumask *cpus
 /* Returns a selection for kfree(), or an error pointer. */
 struct pt_selection *pt_select(struct pt_request *req, const struct pt_selector *selector);
 
-const char *pt_zone_name(int index);
-
 /* These take a zone's index, so that they work for zones that are gone. */
 bool pt_selects_zone(const struct pt_selection *selection, int index);
 bool pt_selects_pageset(const struct pt_selection *selection, int index, int cpu);

@@ -8,6 +8,7 @@
 #include <linux/mutex.h>
 #include <linux/sched.h>
 
+#include "core/event.h"
 #include "core/isolation.h"
 #include "core/worker.h"
 
@@ -85,6 +86,15 @@ void pt_chore_remove(struct pt_chore *chore)
 	mutex_unlock(&chores_lock);
 }
 
+static int follow_isolation(struct notifier_block *block, unsigned long type, void *event)
+{
+	if (type == PAGETUNE_EVENT_TYPE_ISOLATED)
+		pt_worker_wake();
+	return NOTIFY_OK;
+}
+
+static struct notifier_block listener = { .notifier_call = follow_isolation };
+
 int pt_worker_init(void)
 {
 	thread = kthread_create(work, NULL, "pagetune");
@@ -92,10 +102,12 @@ int pt_worker_init(void)
 		return PTR_ERR(thread);
 	keep_to_housekeeping(thread);
 	wake_up_process(thread);
+	pt_event_listen(&listener);
 	return 0;
 }
 
 void pt_worker_exit(void)
 {
+	pt_event_unlisten(&listener);
 	kthread_stop(thread);
 }

@@ -1,34 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/percpu.h>
+#include <pagetune_names.h>
 
 #include "compat/clearing.h"
 #include "core/event.h"
 #include "core/feature.h"
+#include "core/hook.h"
+#include "core/lease.h"
 #include "hugeclear/hugeclear.h"
 #include "hugeclear/methods.h"
 
-static const char * const mode_names[] = {
-	[PAGETUNE_CLEAR_MODE_OFF] = "off",
-	[PAGETUNE_CLEAR_MODE_AUTO] = "auto",
-	[PAGETUNE_CLEAR_MODE_EXTENT] = "extent",
-	[PAGETUNE_CLEAR_MODE_NONTEMPORAL] = "nontemporal",
-};
+#define RIVAL "another patch owns the kernel's clearing function"
+
+static const char * const mode_names[] = { NULL, PAGETUNE_CLEAR_MODE_NAMES };
 
 static const struct pt_clear_plan cached_plan = {
 	PAGETUNE_CLEAR_METHOD_STOS, PT_CLEAR_DEFAULT_EXTENT
 };
 
 static DEFINE_PER_CPU(struct pt_hugeclear_counts, counts);
-static const char *unsupported;
 
 /*
  * Writers hold the lock. Faults read each field on its own: any method goes with
  * any extent, so a mix of old and new still clears the page.
  */
 static DEFINE_MUTEX(hugeclear_lock);
-static enum pagetune_clear_mode mode = PAGETUNE_CLEAR_MODE_OFF;
-static struct pt_auto_plans plans;
-static bool calibrated;
+static struct pt_hugeclear_setting in_force;
+/* The same, unless a socket has made a temporary change. */
+static struct pt_hugeclear_setting lasting;
 
 const char *pt_hugeclear_mode_name(enum pagetune_clear_mode named)
 {
@@ -59,13 +58,13 @@ static struct pt_clear_plan plan_for(enum pagetune_clear_mode now, size_t size)
 	if (now == PAGETUNE_CLEAR_MODE_NONTEMPORAL)
 		return nontemporal_plan();
 	if (now == PAGETUNE_CLEAR_MODE_AUTO)
-		return read_plan(size > PMD_SIZE ? &plans.gigantic : &plans.huge);
+		return read_plan(size > PMD_SIZE ? &in_force.plans.gigantic : &in_force.plans.huge);
 	return cached_plan;
 }
 
-enum pt_clear_verdict pt_hugeclear_decide(size_t size, bool zeroed)
+static enum pt_clear_verdict decide(size_t size, bool zeroed)
 {
-	enum pagetune_clear_mode now = READ_ONCE(mode);
+	enum pagetune_clear_mode now = READ_ONCE(in_force.mode);
 
 	if (now == PAGETUNE_CLEAR_MODE_AUTO && zeroed) {
 		this_cpu_inc(counts.skipped);
@@ -81,17 +80,23 @@ enum pt_clear_verdict pt_hugeclear_decide(size_t size, bool zeroed)
 }
 
 /* The mode may have changed since the verdict, but it is too late to hand the page back. */
-void pt_hugeclear_page(char *base, size_t size, size_t fault)
+static void clear_page_now(char *base, size_t size, size_t fault)
 {
-	pt_method_clear(base, size, fault, plan_for(READ_ONCE(mode), size));
+	pt_method_clear(base, size, fault, plan_for(READ_ONCE(in_force.mode), size));
 }
+
+static const char *rival(void)
+{
+	return pt_redirect_has_rival() ? RIVAL : NULL;
+}
+
+static struct pt_feature feature = { .name = "hugeclear", .obstacle = rival };
 
 static int check(struct pt_request *req)
 {
-	return unsupported ? pt_refuse(req, -EOPNOTSUPP, unsupported) : 0;
+	return pt_require(req, &feature);
 }
 
-/* A rival patch can come and go, so each attempt decides the feature anew. */
 static int attach(struct pt_request *req)
 {
 	int err = pt_methods_verify(req);
@@ -99,95 +104,150 @@ static int attach(struct pt_request *req)
 	if (err)
 		return err;
 	err = pt_redirect_attach();
-	if (err == -ENOMEM)
+	if (!err || err == -ENOMEM)
 		return err;
-	pt_feature_decide(PT_FEATURE_HUGECLEAR, !err ? NULL : err == -EBUSY ?
-			  "another patch owns the kernel's clearing function" :
-			  "ftrace cannot reach the kernel's clearing function");
-	return pt_require(req, PT_FEATURE_HUGECLEAR);
+	return pt_refuse(req, -EOPNOTSUPP, err == -EBUSY ? RIVAL :
+			 "ftrace cannot reach the kernel's clearing function");
 }
 
-struct pt_hook pt_hugeclear_hook = {
+static struct pt_hook hook = {
 	.name = "hugeclear",
 	.check = check,
 	.attach = attach,
 	.detach = pt_redirect_detach,
 };
 
-static void use_plans(const struct pt_auto_plans *chosen)
+static struct pt_auto_plans default_plans(void)
 {
-	write_plan(&plans.huge, chosen ? chosen->huge : cached_plan);
-	write_plan(&plans.gigantic, chosen ? chosen->gigantic : nontemporal_plan());
-	WRITE_ONCE(calibrated, chosen);
+	return (struct pt_auto_plans){ cached_plan, nontemporal_plan() };
 }
 
-static int apply(struct pt_request *req, enum pagetune_clear_mode next,
-		 const struct pt_auto_plans *chosen, bool forget)
+static void publish(struct pt_hugeclear_setting next)
+{
+	write_plan(&in_force.plans.huge, next.plans.huge);
+	write_plan(&in_force.plans.gigantic, next.plans.gigantic);
+	WRITE_ONCE(in_force.calibrated, next.calibrated);
+	WRITE_ONCE(in_force.mode, next.mode);
+}
+
+static bool is_on(struct pt_hugeclear_setting setting)
+{
+	return setting.mode != PAGETUNE_CLEAR_MODE_OFF;
+}
+
+/* The hook stays in use under a temporary "off", so that going back cannot fail. */
+static void switch_to(struct pt_request *req, struct pt_hugeclear_setting next, bool temporary)
 {
 	struct pt_event event = {
 		.type = PAGETUNE_EVENT_TYPE_HUGECLEAR,
 		.source = req->source,
-		.name = mode_names[next],
+		.name = mode_names[next.mode],
+		.temporary = temporary,
 	};
-	bool was_on = mode != PAGETUNE_CLEAR_MODE_OFF, on = next != PAGETUNE_CLEAR_MODE_OFF;
-	int err = on ? pt_hook_use(req, &pt_hugeclear_hook) : 0;
+	bool was_used = is_on(in_force) || is_on(lasting);
 
-	if (err || req->dry_run || (next == mode && !chosen && !forget))
-		return err;
-	if (chosen || forget)
-		use_plans(chosen);
-	WRITE_ONCE(mode, next);
-	if (was_on && !on)
-		pt_hook_unuse(req, &pt_hugeclear_hook);
+	publish(next);
+	if (!temporary)
+		lasting = next;
+	if (was_used && !is_on(in_force) && !is_on(lasting))
+		pt_hook_unuse(req, &hook);
 	pt_emit(&event);
+}
+
+static void end_temporary(struct pt_request *req)
+{
+	switch_to(req, lasting, false);
+}
+
+static struct pt_lease lease = {
+	.name = "hugeclear",
+	.refusal = "hugeclear is set temporarily",
+	.lock = &hugeclear_lock,
+	.end = end_temporary,
+};
+
+static int apply(struct pt_request *req, const struct pt_hugeclear_change *change)
+{
+	struct pt_hugeclear_setting next = lasting;
+	bool new_plans = change->plans || change->forget_plans;
+	int err = pt_lease_check(req, &lease, change->temporary);
+
+	next.mode = change->mode ?: next.mode;
+	if (new_plans) {
+		next.plans = change->plans ? *change->plans : default_plans();
+		next.calibrated = change->plans;
+	}
+	if (!err && is_on(next))
+		err = pt_hook_use(req, &hook);
+	if (err || req->dry_run)
+		return err;
+	if (change->temporary)
+		pt_lease_take(req, &lease);
+	if (change->temporary || new_plans || next.mode != in_force.mode)
+		switch_to(req, next, change->temporary);
 	return 0;
 }
 
-int pt_hugeclear_set(struct pt_request *req, u32 next, const struct pt_auto_plans *chosen,
-		     bool forget)
+/* A rival is no obstacle to a change that needs no hook. */
+int pt_hugeclear_set(struct pt_request *req, const struct pt_hugeclear_change *change)
 {
-	int err = check(req);
+	const struct pt_auto_plans *plans = change->plans;
+	int err = 0;
 
-	if (next >= ARRAY_SIZE(mode_names))
+	if (change->mode >= ARRAY_SIZE(mode_names))
 		return pt_refuse(req, -EINVAL, "no such mode");
-	if (!err && chosen)
-		err = pt_plan_check(req, chosen->huge) ?: pt_plan_check(req, chosen->gigantic);
+	if (feature.reason)
+		return check(req);
+	if (plans)
+		err = pt_plan_check(req, plans->huge) ?: pt_plan_check(req, plans->gigantic);
 	if (err)
 		return err;
 	if (mutex_lock_killable(&hugeclear_lock))
 		return -EINTR;
-	err = apply(req, next ?: mode, chosen, forget);
+	err = apply(req, change);
 	mutex_unlock(&hugeclear_lock);
 	return err;
 }
 
-struct pt_hugeclear_state pt_hugeclear_state(void)
+int pt_hugeclear_time(struct pt_request *req, u32 size, struct pt_timing *timings, int count)
 {
-	struct pt_hugeclear_state state = {
-		.mode = READ_ONCE(mode),
-		.plans = { read_plan(&plans.huge), read_plan(&plans.gigantic) },
-		.calibrated = READ_ONCE(calibrated),
+	return check(req) ?: pt_methods_time(req, size, timings, count);
+}
+
+struct pt_hugeclear_setting pt_hugeclear_setting(void)
+{
+	return (struct pt_hugeclear_setting){
+		.mode = READ_ONCE(in_force.mode),
+		.plans = { read_plan(&in_force.plans.huge), read_plan(&in_force.plans.gigantic) },
+		.calibrated = READ_ONCE(in_force.calibrated),
 	};
+}
+
+struct pt_hugeclear_counts pt_hugeclear_counts(void)
+{
+	struct pt_hugeclear_counts sum = {};
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		state.counts.cleared += READ_ONCE(per_cpu(counts, cpu).cleared);
-		state.counts.skipped += READ_ONCE(per_cpu(counts, cpu).skipped);
-		state.counts.left += READ_ONCE(per_cpu(counts, cpu).left);
+		sum.cleared += READ_ONCE(per_cpu(counts, cpu).cleared);
+		sum.skipped += READ_ONCE(per_cpu(counts, cpu).skipped);
+		sum.left += READ_ONCE(per_cpu(counts, cpu).left);
 	}
-	return state;
+	return sum;
 }
 
 int pt_hugeclear_init(void)
 {
-	unsupported = pt_redirect_init();
-	pt_feature_decide(PT_FEATURE_HUGECLEAR, unsupported);
+	pt_feature_register(&feature, pt_redirect_init(decide, clear_page_now));
+	pt_hook_register(&hook);
+	pt_lease_register(&lease);
 	pt_methods_init();
-	use_plans(NULL);
+	lasting = (struct pt_hugeclear_setting){ PAGETUNE_CLEAR_MODE_OFF, default_plans() };
+	publish(lasting);
 	return 0;
 }
 
 void pt_hugeclear_exit(void)
 {
-	pt_hook_exit(&pt_hugeclear_hook);
+	pt_hook_exit(&hook);
 }

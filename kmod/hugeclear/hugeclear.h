@@ -3,8 +3,7 @@
 #ifndef PT_HUGECLEAR_HUGECLEAR_H
 #define PT_HUGECLEAR_HUGECLEAR_H
 
-#include "core/hook.h"
-#include "hugeclear/routines.h"
+#include "hugeclear/methods.h"
 
 struct pt_hugeclear_counts {
 	u64 cleared;
@@ -18,24 +17,37 @@ struct pt_auto_plans {
 	struct pt_clear_plan gigantic;
 };
 
-struct pt_hugeclear_state {
+struct pt_hugeclear_setting {
 	enum pagetune_clear_mode mode;
 	struct pt_auto_plans plans;
 	bool calibrated;
-	struct pt_hugeclear_counts counts;
 };
 
-extern struct pt_hook pt_hugeclear_hook;
+/**
+ * struct pt_hugeclear_change - a change to the lasting setting
+ * @mode: 0 to keep it
+ * @plans: NULL to keep them
+ * @forget_plans: with no @plans, the default ones return
+ * @temporary: the result is in force until the caller's socket closes, and does not last
+ */
+struct pt_hugeclear_change {
+	u32 mode;
+	const struct pt_auto_plans *plans;
+	bool forget_plans;
+	bool temporary;
+};
 
 int pt_hugeclear_init(void);
 void pt_hugeclear_exit(void);
 
-/* Takes no lock. */
-struct pt_hugeclear_state pt_hugeclear_state(void);
+/* Neither takes a lock. */
+struct pt_hugeclear_setting pt_hugeclear_setting(void);
+struct pt_hugeclear_counts pt_hugeclear_counts(void);
 
-/* A zero @mode and NULL @plans stay as they are. With @forget the default plans return. */
-int pt_hugeclear_set(struct pt_request *req, u32 mode, const struct pt_auto_plans *plans,
-		     bool forget);
+int pt_hugeclear_set(struct pt_request *req, const struct pt_hugeclear_change *change);
+
+/* As pt_methods_time(), where the feature is on. */
+int pt_hugeclear_time(struct pt_request *req, u32 size, struct pt_timing *timings, int count);
 
 const char *pt_hugeclear_mode_name(enum pagetune_clear_mode mode);
 

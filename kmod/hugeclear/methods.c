@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/moduleparam.h>
 #include <linux/sizes.h>
 #include <linux/ktime.h>
 #include <linux/vmalloc.h>
 
 #include "compat/clearing.h"
-#include "core/feature.h"
-#include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/zones.h"
 #include "hugeclear/methods.h"
 
 #define DIRT		0xa5
@@ -15,6 +15,10 @@
 
 /* The routines are built only where they can be used. */
 #define HAVE_ROUTINES	__is_defined(PT_CAN_REDIRECT)
+
+static int spoil_byte;
+module_param(spoil_byte, int, 0444);
+MODULE_PARM_DESC(spoil_byte, "for testing: flip this byte of a routine's trial, counted from 1");
 
 void pt_methods_init(void)
 {
@@ -61,6 +65,8 @@ static bool method_works(char *buffer, enum pagetune_clear_method method)
 	for (i = 0; i < ARRAY_SIZE(faults); i++) {
 		memset(buffer, DIRT, TRIAL_SIZE + 2 * PT_CLEAR_PAGE);
 		pt_method_clear(trial, TRIAL_SIZE, faults[i], plan);
+		if (spoil_byte > 0 && spoil_byte <= TRIAL_SIZE + 2 * PT_CLEAR_PAGE)
+			buffer[spoil_byte - 1] ^= DIRT;
 		if (memchr_inv(trial, 0, TRIAL_SIZE) || memchr_inv(buffer, DIRT, PT_CLEAR_PAGE) ||
 		    memchr_inv(trial + TRIAL_SIZE, DIRT, PT_CLEAR_PAGE))
 			return false;
@@ -117,7 +123,7 @@ static void time_pass(char *buffer, size_t size, struct pt_timing *timing)
 
 static int check_timings(struct pt_request *req, u32 size, struct pt_timing *timings, int count)
 {
-	int i, err = pt_require(req, PT_FEATURE_HUGECLEAR);
+	int i, err = 0;
 
 	for (i = 0; !err && i < count; i++)
 		err = pt_plan_check(req, timings[i].plan);

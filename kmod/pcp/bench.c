@@ -5,9 +5,9 @@
 #include <linux/slab.h>
 
 #include "compat/pageset.h"
-#include "core/hotplug.h"
 #include "core/isolation.h"
 #include "core/selection.h"
+#include "core/zones.h"
 #include "pcp/bench.h"
 
 #define TIME_LIMIT	(60 * HZ)

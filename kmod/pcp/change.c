@@ -4,10 +4,10 @@
 #include <linux/slab.h>
 
 #include "core/event.h"
-#include "core/feature.h"
-#include "core/hotplug.h"
+#include "core/zones.h"
 #include "pcp/change.h"
 #include "pcp/enforce.h"
+#include "pcp/features.h"
 
 static u32 value_to_set(struct pt_edit edit)
 {
@@ -19,11 +19,6 @@ static struct pt_override values_of(const struct pt_rule *rule)
 	return (struct pt_override){ value_to_set(rule->batch), value_to_set(rule->high) };
 }
 
-static bool pair_fits(struct pt_override override)
-{
-	return !override.high || override.high >= override.batch * PT_MIN_BATCHES_PER_LIST;
-}
-
 static int check_values(struct pt_request *req, const struct pt_change *change,
 			const struct pt_rule *rule)
 {
@@ -32,9 +27,9 @@ static int check_values(struct pt_request *req, const struct pt_change *change,
 	if (rule->batch.kind == PT_EDIT_SET &&
 	    (!rule->batch.value || rule->batch.value > PAGETUNE_MAX_BATCH))
 		return pt_refuse(req, -ERANGE, "batch must be from 1 to 256");
-	if (rule->high.kind == PT_EDIT_SET && rule->high.value < PT_MIN_BATCHES_PER_LIST)
+	if (rule->high.kind == PT_EDIT_SET && rule->high.value < PAGETUNE_MIN_BATCHES_PER_LIST)
 		return pt_refuse(req, -ERANGE, "high must be at least 4; bypass keeps lists empty");
-	if (!pair_fits(values_of(rule)))
+	if (!pt_pair_fits(values_of(rule)))
 		return pt_refuse(req, -ERANGE, "high must be at least 4 times batch");
 	if (change->timed && (rule->batch.kind == PT_EDIT_AUTO || rule->high.kind == PT_EDIT_AUTO))
 		return pt_refuse(req, -EINVAL, "a reset cannot have a duration");
@@ -86,13 +81,15 @@ static bool selects_a_cpu(const struct pt_selection *selection, int index)
 
 static const char *why_unsuitable(struct zone *zone, const struct pt_rule *rule, bool named)
 {
-	u64 demand = pt_override_demand(values_of(rule));
-
-	if (demand && !named && pt_kernel_limits(zone).batch <= 1)
+	switch (pt_zone_fit(values_of(rule), named, pt_kernel_limits(zone).batch,
+			    zone_managed_pages(zone))) {
+	case PT_ZONE_HAS_NO_LISTS:
 		return "the kernel gives it batch 1";
-	if (demand > pt_list_ceiling(zone_managed_pages(zone)))
+	case PT_ZONE_TOO_SMALL:
 		return "high would be more than an eighth of the zone";
-	return NULL;
+	default:
+		return NULL;
+	}
 }
 
 static int apply_rule(struct pt_request *req, struct pt_settings *settings,
@@ -181,7 +178,7 @@ static int apply_bypass(struct pt_request *req, struct cpumask *bypass,
 	}
 	free_cpumask_var(cpus);
 	if (!err && !cpumask_empty(bypass))
-		err = pt_require(req, PT_FEATURE_BYPASS);
+		err = pt_require(req, &pt_feature_bypass);
 	return err;
 }
 
@@ -193,13 +190,13 @@ static int check_zone(struct pt_request *req, struct zone *zone, struct pt_zone_
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (!pair_fits(row->slots[cpu].lasting) ||
-		    !pair_fits(pt_slot_override(&row->slots[cpu])))
+		if (!pt_pair_fits(row->slots[cpu].lasting) ||
+		    !pt_pair_fits(pt_slot_override(&row->slots[cpu])))
 			return pt_refuse(req, -ERANGE,
 					 "high must be at least 4 times batch, with the override already in place");
 
 	/* Asking for no more than before is always allowed. */
-	if (demand <= managed / 2)
+	if (demand <= pt_zone_ceiling(managed))
 		row->allow_large = false;
 	else if (allow_large)
 		row->allow_large = true;
@@ -219,7 +216,7 @@ static int check_change(struct pt_request *req, const struct pt_change *change)
 	if (change->timed &&
 	    (!change->duration_ms || change->duration_ms > PAGETUNE_MAX_DURATION_MS))
 		return pt_refuse(req, -ERANGE, "the duration must be from 1 ms to 30 days");
-	return pt_require(req, PT_FEATURE_OVERRIDE);
+	return pt_require(req, &pt_feature_override);
 }
 
 struct pt_settings *pt_change_stage(struct pt_request *req, const struct pt_settings *base,

@@ -5,10 +5,10 @@
 
 #include "compat/pageset.h"
 #include "core/event.h"
-#include "core/feature.h"
-#include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/zones.h"
 #include "pcp/drain.h"
+#include "pcp/features.h"
 
 int pt_drain_pageset(struct pt_request *req, struct zone *zone, int cpu, u32 keep, u64 *freed)
 {
@@ -89,7 +89,7 @@ int pt_drain(struct pt_request *req, const struct pt_selector *target, u64 *free
 	*freed = 0;
 	if (IS_ERR(selection))
 		return PTR_ERR(selection);
-	err = pt_require(req, PT_FEATURE_DRAIN) ?: pt_zones_lock(req);
+	err = pt_require(req, &pt_feature_drain) ?: pt_zones_lock(req);
 	if (err)
 		goto out_free;
 

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel keeps no record of an override, and rewrites a zone's pagesets whenever it
+ * likes. So each pageset that we write gets a pin: a copy of what we wrote.
+ *
+ * A pass works out each pageset's limits from the settings, and writes those that
+ * differ. A pageset that no longer matches its pin was overwritten. One that has a pin
+ * but no setting gets the kernel's limits back, and loses the pin. Whatever may be slow,
+ * such as draining down to a lower high, is only marked during the pass, and done by
+ * pt_enforce_finish() once the kernel has its lock back.
+ */
 #include <linux/slab.h>
 
 #include "core/event.h"
-#include "core/feature.h"
-#include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/zones.h"
 #include "pcp/drain.h"
 #include "pcp/enforce.h"
+#include "pcp/features.h"
 
 /* What we last wrote to one pageset, so that an overwrite shows. */
 struct pin {
@@ -157,7 +167,7 @@ static void enforce_zone(const struct pt_settings *settings, struct zone *zone, 
 	 * stale, so when the last pin goes the kernel has the final word.
 	 */
 	row->recalc = !PT_ZONE_KEEPS_LIMITS && was_pinned && !any_pin(row, false) &&
-		      !pt_feature_off(PT_FEATURE_RECALC);
+		      !pt_feature_off(&pt_feature_recalc);
 
 	if (restored && count) {
 		row->overwrites++;
@@ -191,7 +201,7 @@ void pt_enforce_recalc(struct zone *zone)
 /* Where draining interrupts its target, only bypass is worth that. */
 static bool may_trim(struct pt_request *req, const struct pt_settings *settings, int cpu)
 {
-	if (!pt_feature_off(PT_FEATURE_REMOTE_DRAIN))
+	if (!pt_feature_off(&pt_feature_remote_drain))
 		return true;
 	return req && cpumask_test_cpu(cpu, &settings->bypass) &&
 	       (req->force || !pt_cpu_isolated(cpu));

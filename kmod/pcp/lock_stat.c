@@ -7,8 +7,9 @@
 #include "compat/tracing.h"
 #include "core/feature.h"
 #include "core/hotplug.h"
+#include "core/task_table.h"
+#include "core/zones.h"
 #include "pcp/lock_stat.h"
-#include "stat/tasks.h"
 
 /* Waits are kept by task, because on a real-time kernel they sleep and change CPU. */
 static struct lock_tables {
@@ -129,13 +130,22 @@ static struct pt_probe probes[] = {
 	{}
 };
 
-const struct pt_observer pt_lock_observer = {
-	.feature = PT_FEATURE_LOCK_STAT,
+struct pt_feature pt_feature_lock_stat = { .name = "lock-stat" };
+
+static struct pt_observer observer = {
+	.feature = &pt_feature_lock_stat,
 	.probes = probes,
 	.create = create,
 	.destroy = destroy,
 	.clear = clear,
 };
+
+int pt_lock_stat_init(void)
+{
+	pt_observer_register(&observer, pt_feature_off(&pt_feature_pagesets) ?:
+					pt_contention_probes_init(probes));
+	return 0;
+}
 
 const struct pt_lock_stat *pt_lock_stat_of(int index)
 {

@@ -3,8 +3,8 @@
 #ifndef PT_PCP_LOCK_STAT_H
 #define PT_PCP_LOCK_STAT_H
 
-#include "stat/histogram.h"
-#include "stat/stat.h"
+#include "core/histogram.h"
+#include "core/measurement.h"
 
 struct pt_waits {
 	u64 count;
@@ -18,7 +18,9 @@ struct pt_lock_stat {
 	u64 histogram[PAGETUNE_HISTOGRAM_BUCKETS];
 };
 
-extern const struct pt_observer pt_lock_observer;
+extern struct pt_feature pt_feature_lock_stat;
+
+int pt_lock_stat_init(void);
 
 /* By pt_zone_index(). Needs pt_stat_lock(). */
 const struct pt_lock_stat *pt_lock_stat_of(int index);

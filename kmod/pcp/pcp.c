@@ -4,28 +4,31 @@
 
 #include "compat/sysctl.h"
 #include "core/event.h"
-#include "core/feature.h"
+#include "core/fault.h"
 #include "core/hotplug.h"
 #include "core/isolation.h"
+#include "core/lease.h"
 #include "core/worker.h"
+#include "core/zones.h"
 #include "pcp/enforce.h"
+#include "pcp/features.h"
 #include "pcp/pcp.h"
-
-/*
- * Its handler recomputes every zone's watermarks and, with them, the limits. An
- * empty write runs it and, unlike writing the value back, undoes nobody else's.
- */
-#define RECALC_SYSCTL	"sys/vm/watermark_scale_factor"
 
 static DEFINE_MUTEX(settings_lock);
 static struct pt_settings *lasting;
 /* In force in place of the lasting settings while its owner's socket is open. */
 static struct pt_settings *temporary;
-static u64 temporary_owner;
 /* Whether the reconciler has anything to watch. It reads this without the lock. */
 static bool watching;
-/* Where the kernel's own function is out of reach. */
-static bool recalc_needs_sysctl;
+
+static void end_temporary(struct pt_request *req);
+
+static struct pt_lease lease = {
+	.name = "settings",
+	.refusal = "temporary settings are in force",
+	.lock = &settings_lock,
+	.end = end_temporary,
+};
 
 int pt_pcp_lock(struct pt_request *req)
 {
@@ -91,11 +94,10 @@ static int check_bypass_noise(struct pt_request *req, const struct pt_settings *
 struct pt_settings *pt_pcp_stage(struct pt_request *req, const struct pt_change *change)
 {
 	struct pt_settings *staged;
-	int err;
+	int err = pt_lease_check(req, &lease, change->temporary);
 
-	if (temporary && (req->owner != temporary_owner || !change->temporary))
-		return ERR_PTR(pt_refuse(req, -EBUSY, "temporary settings are in force"));
-
+	if (err)
+		return ERR_PTR(err);
 	staged = pt_change_stage(req, lasting, change);
 	if (IS_ERR(staged))
 		return staged;
@@ -126,7 +128,7 @@ static int commit(struct pt_request *req, const struct pt_change *change,
 		return err;
 	if (change->temporary) {
 		swap(temporary, *staged);
-		WRITE_ONCE(temporary_owner, req->owner);
+		pt_lease_take(req, &lease);
 	} else {
 		swap(lasting, *staged);
 	}
@@ -163,7 +165,7 @@ int pt_pcp_change(struct pt_request *req, const struct pt_change *change)
 /* Holds no lock of ours: other sysctl handlers take the CPU hotplug lock inside procfs's. */
 static int recalc_by_sysctl(struct pt_request *req)
 {
-	int err = pt_sysctl_write(pt_housekeeping_cpu(), RECALC_SYSCTL, "");
+	int err = pt_sysctl_write(pt_housekeeping_cpu(), PT_RECALC_SYSCTL, "");
 
 	if (err)
 		pt_refuse(req, err, "the kernel refused the write to vm.watermark_scale_factor");
@@ -192,11 +194,11 @@ static int recalc_directly(struct pt_request *req)
 
 int pt_pcp_recalc(struct pt_request *req)
 {
-	int err = pt_require(req, PT_FEATURE_RECALC);
+	int err = pt_require(req, &pt_feature_recalc);
 
 	if (err || req->dry_run)
 		return err;
-	err = recalc_needs_sysctl ? recalc_by_sysctl(req) : recalc_directly(req);
+	err = pt_recalc_needs_sysctl ? recalc_by_sysctl(req) : recalc_directly(req);
 	if (!err)
 		emit_plain(PAGETUNE_EVENT_TYPE_RECALC, req->source);
 	return err;
@@ -213,29 +215,17 @@ static void try_enforce(void)
 		enforce_and_unlock(&req, true);
 }
 
-void pt_pcp_release(u64 owner)
+static void end_temporary(struct pt_request *req)
 {
-	bool zones_locked;
-
-	/* Only the owner's own requests store its number here. */
-	if (READ_ONCE(temporary_owner) != owner)
-		return;
-
+	pt_settings_free(temporary);
+	temporary = NULL;
+	pt_generation_bump();
 	/* A closing socket must not wait for hotplug; the reconciler can. */
-	zones_locked = pt_zones_trylock();
-	mutex_lock(&settings_lock);
-	if (temporary_owner == owner) {
-		pt_settings_free(temporary);
-		temporary = NULL;
-		WRITE_ONCE(temporary_owner, 0);
-		pt_generation_bump();
-		if (zones_locked)
-			try_enforce();
-		emit_plain(PAGETUNE_EVENT_TYPE_RELEASED, PAGETUNE_SOURCE_MODULE);
-	}
-	mutex_unlock(&settings_lock);
-	if (zones_locked)
+	if (pt_zones_trylock()) {
+		try_enforce();
 		pt_zones_unlock();
+	}
+	emit_plain(PAGETUNE_EVENT_TYPE_RELEASED, req->source);
 }
 
 /* Several sysctls and hwpoison overwrite the limits and tell nobody, so this polls. */
@@ -262,32 +252,16 @@ static bool reconcile(void)
 
 static struct pt_chore reconciler = { .run = reconcile };
 
-static void decide_features(void)
-{
-	const char *no_zones = pt_feature_off(PT_FEATURE_PAGESETS);
-	const char *no_override = no_zones ?: pt_limits_lock_init();
-	const char *no_drain = no_zones ?: pt_pageset_drain_init();
-	const char *no_recalc = no_zones ?: pt_pageset_recalc_init();
-
-	recalc_needs_sysctl = no_recalc && PT_ZONE_KEEPS_LIMITS &&
-			      pt_sysctl_read(RECALC_SYSCTL) >= 0;
-	pt_feature_decide(PT_FEATURE_RECALC, recalc_needs_sysctl ? NULL : no_recalc);
-	pt_feature_decide(PT_FEATURE_OVERRIDE, no_override);
-	pt_feature_decide(PT_FEATURE_DRAIN, no_drain);
-	pt_feature_decide(PT_FEATURE_BYPASS, no_override ?: no_drain);
-	pt_feature_decide(PT_FEATURE_REMOTE_DRAIN, PT_PAGESET_HAS_LOCK ? no_drain :
-			  "this kernel's pagesets have no lock, so drain interrupts its target");
-}
-
 int pt_pcp_init(void)
 {
 	int err;
 
-	decide_features();
+	pt_pcp_register_features();
+	pt_lease_register(&lease);
 	lasting = pt_settings_clone(NULL);
 	if (!lasting)
 		return -ENOMEM;
-	err = pt_enforce_init();
+	err = pt_load_fault() ?: pt_enforce_init();
 	if (err) {
 		pt_settings_free(lasting);
 		return err;
@@ -304,8 +278,6 @@ static void restore_kernel_limits(void)
 	mutex_lock(&settings_lock);
 	while (!pt_limits_trylock())
 		msleep(20);
-	pt_settings_free(temporary);
-	temporary = NULL;
 	pt_settings_clear(lasting);
 	enforce_and_unlock(NULL, false);
 	pt_pcp_unlock();

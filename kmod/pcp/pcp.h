@@ -26,7 +26,4 @@ int pt_pcp_state(struct cpumask *bypass, bool *temporary);
 int pt_pcp_change(struct pt_request *req, const struct pt_change *change);
 int pt_pcp_recalc(struct pt_request *req);
 
-/* Ends @owner's temporary settings. */
-void pt_pcp_release(u64 owner);
-
 #endif

@@ -4,11 +4,8 @@
 #include <linux/overflow.h>
 #include <linux/slab.h>
 
-#include "core/hotplug.h"
+#include "core/zones.h"
 #include "pcp/settings.h"
-
-/* Below this, the kernel's decay of high stalls and keeps a CPU's worker busy. */
-#define MIN_TUNABLE_HIGH	8U
 
 static size_t row_size(void)
 {
@@ -132,17 +129,6 @@ struct pt_override pt_slot_override(const struct pt_slot *slot)
 	};
 }
 
-u64 pt_override_demand(struct pt_override override)
-{
-	return override.high ?: (u64)override.batch * PT_MIN_BATCHES_PER_LIST;
-}
-
-u32 pt_list_ceiling(unsigned long managed)
-{
-	/* The kernel adds to high in an int. */
-	return min_t(unsigned long, managed / 8, INT_MAX / 2);
-}
-
 static u64 sum_demand(const struct pt_zone_settings *overrides, unsigned long managed,
 		      bool after_expiry)
 {
@@ -185,17 +171,16 @@ struct pt_budget pt_budget_of(const struct pt_settings *settings, struct zone *z
 static u32 granted_pages(const struct pt_budget *budget, struct pt_override override)
 {
 	u64 pages = min_t(u64, pt_override_demand(override), pt_list_ceiling(budget->managed));
-	u64 half = budget->managed / 2;
+	u64 ceiling = pt_zone_ceiling(budget->managed);
 
-	if (budget->demand > half && !budget->overrides->allow_large)
-		pages = mul_u64_u64_div_u64(pages, half, budget->demand);
-	return max_t(u64, pages, PT_MIN_BATCHES_PER_LIST);
+	if (budget->demand > ceiling && !budget->overrides->allow_large)
+		pages = mul_u64_u64_div_u64(pages, ceiling, budget->demand);
+	return max_t(u64, pages, PAGETUNE_MIN_BATCHES_PER_LIST);
 }
 
 bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits *limits)
 {
 	struct pt_override override = {};
-	u32 granted;
 
 	if (cpumask_test_cpu(cpu, &budget->settings->bypass)) {
 		/* With a larger batch, allocating would still fill the lists. */
@@ -209,17 +194,6 @@ bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits 
 	if (!pt_override_demand(override))
 		return false;
 
-	granted = granted_pages(budget, override);
-	limits->batch = clamp(override.batch ?: limits->batch, 1U,
-			      granted / PT_MIN_BATCHES_PER_LIST);
-	if (override.high) {
-		limits->high_min = granted;
-		limits->high_max = granted;
-		return true;
-	}
-	limits->high_min = max(limits->high_min, limits->batch * PT_MIN_BATCHES_PER_LIST);
-	if (limits->high_min < limits->high_max)
-		limits->high_min = max(limits->high_min, MIN_TUNABLE_HIGH);
-	limits->high_max = max(limits->high_max, limits->high_min);
+	*limits = pt_overridden_limits(*limits, override, granted_pages(budget, override));
 	return true;
 }

@@ -6,15 +6,7 @@
 #include <linux/cpumask.h>
 
 #include "compat/pageset.h"
-
-/* The kernel's own floor. At high == batch a list grows without bound. */
-#define PT_MIN_BATCHES_PER_LIST	4
-
-/* Zero follows the kernel. */
-struct pt_override {
-	u32 batch;
-	u32 high;
-};
+#include "pcp/rules.h"
 
 /* Each field of @timed hides that of @lasting until its deadline, in jiffies. */
 struct pt_slot {
@@ -60,12 +52,6 @@ void pt_settings_prune(struct pt_settings *settings);
 bool pt_settings_expire(struct pt_settings *settings);
 
 struct pt_override pt_slot_override(const struct pt_slot *slot);
-
-/* The pages that one list may hold because of @override. */
-u64 pt_override_demand(struct pt_override override);
-
-/* The most that one list of a zone may be asked to hold. */
-u32 pt_list_ceiling(unsigned long managed);
 
 /* The pages that the online CPUs may hold together, now or after an expiry. */
 u64 pt_zone_demand(const struct pt_zone_settings *overrides, unsigned long managed);

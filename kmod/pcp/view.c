@@ -67,8 +67,8 @@ struct pt_pageset_view pt_view_pageset(const struct pt_zone_view *zone, int cpu)
 
 		pageset.override = pt_slot_override(slot);
 		pageset.lasting = slot->lasting;
-		pageset.expires_ms = max(ms_left(slot->timed.batch, slot->batch_expires),
-					 ms_left(slot->timed.high, slot->high_expires));
+		pageset.batch_expires_ms = ms_left(slot->timed.batch, slot->batch_expires);
+		pageset.high_expires_ms = ms_left(slot->timed.high, slot->high_expires);
 	}
 	if (zone->preview)
 		foresee(zone, cpu, &pageset.values);

@@ -21,7 +21,8 @@ struct pt_pageset_view {
 	struct pt_pageset values;
 	struct pt_override override;
 	struct pt_override lasting;
-	u32 expires_ms;
+	u32 batch_expires_ms;
+	u32 high_expires_ms;
 	bool bypass;
 };
 

@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "chance.h"
 #include "fragment.h"
 #include "memory.h"
+#include "random_requests.h"
 #include "system.h"
 
 #define PIECE (64 * 1024)
@@ -36,7 +36,7 @@ static bool is_released(uint64_t frame, long seed)
 
 	if (seed == EVENLY)
 		return address / PIECE % 2;
-	seed_chance(seed << 32 | address / HUGE_PAGE);
+	seed_random(seed << 32 | address / HUGE_PAGE);
 	percent = 5 + below(91);
 	for (int piece = address % HUGE_PAGE / PIECE; piece > 0; piece--)
 		below(100);

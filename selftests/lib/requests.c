@@ -63,6 +63,11 @@ struct message *forced(struct message *message)
 	return put_flag(message, PAGETUNE_A_FORCE);
 }
 
+struct message *temporarily(struct message *message)
+{
+	return put_flag(message, PAGETUNE_A_TEMPORARY);
+}
+
 struct message *numa_switch(int enabled)
 {
 	return put_u32(request(PAGETUNE_CMD_NUMA_STAT_SET), PAGETUNE_A_ENABLED, enabled);

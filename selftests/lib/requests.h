@@ -24,6 +24,7 @@ struct message *put_plan(struct message *message, bool gigantic, int method, int
 struct message *bypassing(const char *cpus);
 struct message *draining(int cpu);
 struct message *forced(struct message *message);
+struct message *temporarily(struct message *message);
 struct message *numa_switch(int enabled);
 struct message *keeping(const char *hook);
 struct message *clearing(int mode);

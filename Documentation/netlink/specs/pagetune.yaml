@@ -3,9 +3,9 @@
 name: pagetune
 protocol: genetlink
 doc: |
-  Sees and steers the page allocator. Operations marked "unprivileged" and the
-  monitor group are open to all; the rest need CAP_SYS_ADMIN in the initial
-  user namespace. Lists of nodes and CPUs are text such as "0-3,8", or "all".
+  Sees and steers the page allocator. The monitor group, and the operations
+  whose doc starts with "Unprivileged", are open to all; the rest need
+  CAP_SYS_ADMIN in the initial user namespace. Lists of nodes and CPUs are text such as "0-3,8", or "all".
   A signal ends a long request with ECONNABORTED. While memory hotplug is under
   way, the unprivileged dumps of zones and pagesets fail at once with EBUSY.
   Numbers are fixed: new entries go at the end of each list.
@@ -23,6 +23,31 @@ definitions:
     name: max-batch
     type: const
     value: 256
+  -
+    name: max-high
+    doc: The kernel adds to high in an int.
+    type: const
+    value: 1073741823
+  -
+    name: min-batches-per-list
+    doc: The kernel's own floor. Where high equals batch, a list grows without bound.
+    type: const
+    value: 4
+  -
+    name: min-tunable-high
+    doc: Below this, the kernel's decay of high stalls and keeps a CPU's worker busy.
+    type: const
+    value: 8
+  -
+    name: list-share-divisor
+    doc: One list may be asked to hold its zone's pages divided by this.
+    type: const
+    value: 8
+  -
+    name: zone-share-divisor
+    doc: The same for all of a zone's lists together, without allow-large.
+    type: const
+    value: 2
   -
     name: max-duration-ms
     type: const
@@ -103,6 +128,16 @@ attribute-sets:
       - {name: partition-cpus, type: string, doc: As last given to isolated-set.}
       - {name: temporary, type: flag, doc: A socket holds temporary settings.}
       - {name: hook, type: nest, nested-attributes: hook, multi-attr: true}
+      - name: generation
+        type: u32
+        doc: Changes on hotplug, and when overrides or bypass change or expire.
+  -
+    name: lease
+    doc: One kind of temporary state that a socket holds.
+    attributes:
+      - {name: name, type: string}
+      - {name: refusal, type: string, doc: The text of the EBUSY that it causes.}
+      - {name: pid, type: u32, doc: "In the caller's namespace, if it is visible there."}
   -
     name: zone
     attributes:
@@ -135,6 +170,8 @@ attribute-sets:
       - {name: lasting-high, type: u32, doc: The override without its timed part.}
       - {name: bypass, type: flag}
       - {name: offline, type: flag}
+      - {name: batch-expires-ms, type: u32}
+      - {name: high-expires-ms, type: u32}
   -
     name: rule
     doc: A selection of pagesets and, in settings-set, what to do to them.
@@ -147,6 +184,10 @@ attribute-sets:
       - {name: high, type: u32}
       - {name: auto-batch, type: flag, doc: Drop the override of batch.}
       - {name: auto-high, type: flag, doc: Drop the override of high.}
+  -
+    name: target
+    subset-of: rule
+    attributes: [{name: nodes}, {name: zones}, {name: cpus}, {name: local}]
   -
     name: skip
     attributes:
@@ -210,6 +251,11 @@ attribute-sets:
       - {name: clear-ns, type: u64, doc: For the whole buffer.}
       - {name: use-ns, type: u64, doc: To write all of each page after its clear.}
   -
+    name: plan-request
+    doc: What a request may put in a plan.
+    subset-of: plan
+    attributes: [{name: gigantic}, {name: method}, {name: extent}]
+  -
     name: blocks
     doc: Consecutive pageblocks of one zone.
     attributes:
@@ -242,7 +288,7 @@ attribute-sets:
           Apply on top of the lasting settings, in place of earlier temporary
           ones, until this socket closes or sends release.
       - {name: skipped, type: nest, nested-attributes: skip, multi-attr: true}
-      - {name: target, type: nest, nested-attributes: rule}
+      - {name: target, type: nest, nested-attributes: target}
       - {name: freed-pages, type: u64}
       - {name: enabled, type: u32}
       - {name: isolated-cpus, type: string, doc: Named by the administrator.}
@@ -274,6 +320,11 @@ attribute-sets:
       - {name: pfn, type: u64}
       - {name: upcoming, type: u64, multi-attr: true}
       - {name: outcome, type: u32, enum: outcome}
+      - name: assume-partitions
+        type: string
+        doc: In a dry run, judge noise as if isolated-set had been given these.
+      - {name: hook, type: nest, nested-attributes: hook}
+      - {name: lease, type: nest, nested-attributes: lease, multi-attr: true}
   -
     name: event
     attributes:
@@ -312,7 +363,8 @@ operations:
       attribute-set: state
       do:
         reply:
-          attributes: [isolated-cpus, bypass-cpus, partition-cpus, temporary, hook]
+          attributes: [isolated-cpus, bypass-cpus, partition-cpus, temporary, hook,
+                       generation]
     -
       name: zone-get
       doc: Unprivileged. Every populated zone.
@@ -337,8 +389,8 @@ operations:
       attribute-set: pagetune
       do:
         request: &settings
-          attributes: [force, dry-run, allow-large, rule, replace, bypass-cpus,
-                       bypass-on, bypass-off, duration-ms, temporary]
+          attributes: [force, dry-run, assume-partitions, allow-large, rule, replace,
+                       bypass-cpus, bypass-on, bypass-off, duration-ms, temporary]
         reply:
           attributes: [skipped]
     -
@@ -364,7 +416,7 @@ operations:
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run, target]
+          attributes: [force, dry-run, assume-partitions, target]
         reply:
           attributes: [freed-pages]
     -
@@ -380,7 +432,7 @@ operations:
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run, enabled]
+          attributes: [force, dry-run, assume-partitions, enabled, temporary]
     -
       name: isolated-set
       doc: Names isolated CPUs that the kernel does not report to modules.
@@ -405,11 +457,13 @@ operations:
                      auto-batch, auto-high, duration-ms, temporary, value, name]
     -
       name: hook-set
-      doc: Keeps a hook attached or, without keep, stops keeping it. Noisy.
+      doc: |
+        Keeps a hook attached or, without keep, stops keeping it. Noisy. A temporary
+        request never detaches a hook that is kept.
       attribute-set: pagetune
       do:
-        request:
-          attributes: [force, dry-run, name, keep]
+        request: &hook
+          attributes: [force, dry-run, assume-partitions, name, keep, temporary]
     -
       name: stat-start
       doc: |
@@ -418,7 +472,7 @@ operations:
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run]
+          attributes: [force, dry-run, assume-partitions]
     -
       name: stat-get
       doc: This socket's counts so far, one nest in each message.
@@ -434,7 +488,8 @@ operations:
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run, cpus, order, outstanding, rounds]
+          attributes: [force, dry-run, assume-partitions, cpus, order, outstanding,
+                       rounds]
         reply:
           attributes: [pages, nanoseconds, trips]
     -
@@ -453,14 +508,14 @@ operations:
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run, replace, mode, plan]
+          attributes: [force, dry-run, assume-partitions, replace, mode, plan, temporary]
     -
       name: hugeclear-time
       doc: Times each plan on the calling CPU. Noisy.
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run, plan, buffer-size]
+          attributes: [force, dry-run, assume-partitions, plan, buffer-size]
         reply:
           attributes: [plan]
     -
@@ -481,9 +536,35 @@ operations:
       attribute-set: pagetune
       do:
         request:
-          attributes: [force, dry-run, pfn, upcoming]
+          attributes: [force, dry-run, assume-partitions, pfn, upcoming]
         reply:
           attributes: [outcome]
+    -
+      name: hook-preview
+      doc: Takes a hook-set request, and gives the hook as it would be after it.
+      attribute-set: pagetune
+      do:
+        request: *hook
+        reply:
+          attributes: [hook]
+    -
+      name: lease-get
+      doc: |
+        The temporary state that sockets hold, of the kinds settings, numa-stat,
+        hugeclear, hooks, stat and compact.
+      attribute-set: pagetune
+      do:
+        reply:
+          attributes: [lease]
+    -
+      name: lease-revoke
+      doc: |
+        Ends all temporary state of the socket that holds the named lease. That
+        socket's privileged requests then fail with EOWNERDEAD.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [dry-run, name]
 
 mcast-groups:
   list:

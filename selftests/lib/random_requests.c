@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <glob.h>
 
-#include "chance.h"
 #include "module.h"
+#include "random_requests.h"
 #include "requests.h"
 #include "system.h"
 
@@ -16,7 +16,7 @@ long option(const char *name, long otherwise)
 	return getenv(name) ? atol(getenv(name)) : otherwise;
 }
 
-void seed_chance(uint64_t seed)
+void seed_random(uint64_t seed)
 {
 	/* Neighbouring seeds must not give related streams. */
 	for (int round = 0; round < 3; round++)
@@ -120,8 +120,10 @@ static void put_slow_operation(struct message *message)
 
 	switch (message->genl.cmd) {
 	case PAGETUNE_CMD_HOOK_SET:
+	case PAGETUNE_CMD_HOOK_PREVIEW:
 		put_text(message, PAGETUNE_A_NAME, PICK(hooks));
 		maybe_flag(message, PAGETUNE_A_KEEP, 2);
+		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
 		break;
 	case PAGETUNE_CMD_BENCH:
 		put_text(message, PAGETUNE_A_CPUS, random_list());
@@ -133,6 +135,7 @@ static void put_slow_operation(struct message *message)
 		put_u32(message, PAGETUNE_A_MODE, below(6));
 		if (below(2))
 			put_plans(message);
+		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
 		break;
 	case PAGETUNE_CMD_HUGECLEAR_TIME:
 		put_u32(message, PAGETUNE_A_BUFFER_SIZE, below(2) ? 2 * MIB : random_number() | 1);
@@ -147,10 +150,15 @@ static void put_slow_operation(struct message *message)
 	maybe_flag(message, PAGETUNE_A_FORCE, 2);
 	if (below(8))
 		put_flag(message, PAGETUNE_A_DRY_RUN);
+	if (!below(8))
+		put_text(message, PAGETUNE_A_ASSUME_PARTITIONS, random_list());
 }
 
 struct message *random_request(void)
 {
+	static const char * const leases[] = {
+		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "",
+	};
 	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
 	struct message *message = request(command);
 
@@ -167,6 +175,7 @@ struct message *random_request(void)
 		put_target(message, random_rule());
 		break;
 	case PAGETUNE_CMD_HOOK_SET:
+	case PAGETUNE_CMD_HOOK_PREVIEW:
 	case PAGETUNE_CMD_STAT_START:
 	case PAGETUNE_CMD_BENCH:
 	case PAGETUNE_CMD_HUGECLEAR_SET:
@@ -176,6 +185,10 @@ struct message *random_request(void)
 		break;
 	case PAGETUNE_CMD_NUMA_STAT_SET:
 		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? random_number() : 0);
+		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
+		break;
+	case PAGETUNE_CMD_LEASE_REVOKE:
+		put_text(message, PAGETUNE_A_NAME, PICK(leases));
 		break;
 	case PAGETUNE_CMD_ISOLATED_SET:
 		put_text(message, PAGETUNE_A_ISOLATED_CPUS + below(2),

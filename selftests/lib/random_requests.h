@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Seeded requests and sysfs writes, for the fuzzer and the stress run. */
-#ifndef SELFTESTS_LIB_CHANCE_H
-#define SELFTESTS_LIB_CHANCE_H
+#ifndef SELFTESTS_LIB_RANDOM_REQUESTS_H
+#define SELFTESTS_LIB_RANDOM_REQUESTS_H
 
 #include "netlink.h"
 
 /* From the environment, or @otherwise. */
 long option(const char *name, long otherwise);
 
-void seed_chance(uint64_t seed);
+void seed_random(uint64_t seed);
 uint32_t below(uint32_t limit);
 
 /* A well-formed request with borderline values. */

@@ -1,29 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A measurement: one socket's use of the stat hook. */
-#ifndef PT_STAT_STAT_H
-#define PT_STAT_STAT_H
+#ifndef PT_CORE_MEASUREMENT_H
+#define PT_CORE_MEASUREMENT_H
 
 #include <linux/rcupdate.h>
 
-#include "core/hook.h"
+#include "compat/tracing.h"
+#include "core/feature.h"
 
 /**
  * struct pt_observer - one family of counters
- * @feature: without it the observer is left out
+ * @feature: while it is off the observer is left out
  * @probes: see pt_probes_attach()
  * @create: allocates, before the probes are attached
  * @destroy: frees, after they are detached
  * @clear: zeroes the counters, while no probe is counting
+ * @link: private
  */
 struct pt_observer {
-	int feature;
+	struct pt_feature *feature;
 	struct pt_probe *probes;
 	int (*create)(struct pt_request *req);
 	void (*destroy)(void);
 	void (*clear)(void);
+	struct list_head link;
 };
 
-extern struct pt_hook pt_stat_hook;
 extern bool pt_stat_counting;
 
 /* A probe counts only between these two, and only if the first says so. */
@@ -39,12 +41,14 @@ static inline void pt_stat_leave(void)
 	rcu_read_unlock_sched();
 }
 
-int pt_stat_init(void);
-void pt_stat_exit(void);
+int pt_measurement_init(void);
+void pt_measurement_exit(void);
+
+/* Only while loading. Also registers the observer's feature, off with a @reason. */
+void pt_observer_register(struct pt_observer *observer, const char *reason);
 
 /* Starts counting from zero. */
 int pt_stat_start(struct pt_request *req);
-void pt_stat_release(u64 owner);
 
 /* Between these two the owner may read the observers. They keep counting. */
 int pt_stat_lock(struct pt_request *req);

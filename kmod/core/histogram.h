@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PT_STAT_HISTOGRAM_H
-#define PT_STAT_HISTOGRAM_H
+#ifndef PT_CORE_HISTOGRAM_H
+#define PT_CORE_HISTOGRAM_H
 
 #include <linux/bitops.h>
 #include <linux/kernel.h>

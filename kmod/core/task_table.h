@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Lock-free tables keyed by task, for probes that may neither sleep nor allocate. */
-#ifndef PT_STAT_TASKS_H
-#define PT_STAT_TASKS_H
+#ifndef PT_CORE_TASK_TABLE_H
+#define PT_CORE_TASK_TABLE_H
 
 #include <linux/atomic.h>
 #include <linux/hash.h>

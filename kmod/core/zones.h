@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Walking the zones, under the lock that keeps them still. */
+#ifndef PT_CORE_ZONES_H
+#define PT_CORE_ZONES_H
+
+#include <linux/mm.h>
+
+#include "compat/locks.h"
+#include "core/feature.h"
+
+/* On where the zones lock can be had. */
+extern struct pt_feature pt_feature_pagesets;
+
+int pt_zones_init(void);
+
+/* Undone by pt_zones_unlock(). Refuses where the lock cannot be had. */
+int pt_zones_lock(struct pt_request *req);
+
+/* Refuses to take over half of the free memory that the kernel can use. Takes the zones lock. */
+int pt_check_spare(struct pt_request *req, u64 pages);
+
+/* A zone's index is its place in a table with room for every possible zone. */
+static inline int pt_zone_slots(void)
+{
+	return nr_node_ids * MAX_NR_ZONES;
+}
+
+static inline int pt_zone_index(struct zone *zone)
+{
+	return zone_to_nid(zone) * MAX_NR_ZONES + zone_idx(zone);
+}
+
+const char *pt_zone_name(int index);
+
+/* The populated zone at @index, or the first from there on. Need the zones lock. */
+struct zone *pt_zone_at(int index);
+struct zone *pt_zone_from(int index);
+
+#define pt_for_each_zone(zone) \
+	for (zone = pt_zone_from(0); zone; zone = pt_zone_from(pt_zone_index(zone) + 1))
+
+#endif
