@@ -2,26 +2,23 @@
 # The command and its unit tests. Included by the top Makefile.
 
 CXXFLAGS ?= -O2
-PACKAGES := libnl-genl-3.0 ncursesw
-# The shared fmt and toml++ would bring in the shared libstdc++, so they are used as headers.
-PT_CPPFLAGS = -Itools -Ikmod -Ikmod/abi/include/uapi -DPAGETUNE_VERSION='"$(VERSION)"' \
-	-DFMT_HEADER_ONLY $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+PACKAGES := libnl-genl-3.0 ncursesw fmt
+PT_CPPFLAGS = -Itools -Ikmod -Ikmod/abi/include -Ikmod/abi/include/uapi \
+	-DPAGETUNE_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 PT_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
-PT_LIBS = $(shell pkg-config --libs $(PACKAGES))
+PT_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lunistring
 WERROR ?= -Werror
 
-# Loading shared libraries costs more than the work of show. glibc stays shared, for NSS.
-ARCHIVES = $(patsubst -l%,lib%.a,$(filter -l%,$(PT_LIBS)) -lstdc++)
-MISSING_ARCHIVES = $(filter-out /%,$(foreach a,$(ARCHIVES),$(shell $(CXX) -print-file-name=$(a))))
-LIBRARIES ?= $(if $(MISSING_ARCHIVES),shared,static)
-LIBS_shared = $(PT_LIBS)
-LIBS_static = -static-libstdc++ -static-libgcc -Wl,--gc-sections,-Bstatic $(PT_LIBS) -Wl,-Bdynamic
+# The rooms that do no I/O, and then the rest.
+PURE_SOURCES := $(patsubst %,tools/%/*.cpp,base model parse doctor)
+OTHER_SOURCES := $(patsubst %,tools/%/*.cpp,system client report jobs)
 
 objects = $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard $(1)))
-LIBRARY_OBJECTS := $(call objects,tools/model/*.cpp tools/system/*.cpp tools/report/*.cpp)
+LIBRARY_OBJECTS := $(call objects,$(PURE_SOURCES) $(OTHER_SOURCES))
 CLI_OBJECTS := $(call objects,tools/cli/*.cpp tools/main.cpp)
 TEST_OBJECTS := $(call objects,tools/tests/*.cpp)
-FUZZ_OBJECTS := $(patsubst %.cpp,$(BUILD)/fuzz/%.o,$(wildcard tools/model/*.cpp tools/fuzz/*.cpp))
+FUZZ_OBJECTS := $(patsubst %.cpp,$(BUILD)/fuzz/%.o,$(wildcard $(PURE_SOURCES) tools/fuzz/*.cpp))
 ROUTINES := $(BUILD)/tools/routines.o
 
 .PHONY: command
@@ -29,7 +26,7 @@ command: $(BUILD)/pagetune
 
 $(BUILD)/pagetune: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 	@echo "  LINK    $@"
-	@$(CXX) $(LDFLAGS) -o $@ $^ $(or $(LIBS_$(LIBRARIES)),$(error LIBRARIES is static or shared))
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
 
 $(BUILD)/benchmarks: $(BUILD)/tools/bench/benchmarks.o $(BUILD)/tools/model/blocks.o $(ROUTINES)
 	$(CXX) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs benchmark)
@@ -62,11 +59,10 @@ $(BUILD)/tools/%.o: tools/%.cpp tools/build.mk
 	@$(CXX) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 # An object is rebuilt when its source or headers change, and so is linted again.
-# Walking fmt's implementation in every file would double the time, and checks nothing of ours.
 .PHONY: tidy
 tidy: $(patsubst %.o,%.tidy,$(call objects,tools/*.cpp tools/*/*.cpp))
 $(BUILD)/tools/%.tidy: $(BUILD)/tools/%.o .clang-tidy
-	@clang-tidy --quiet tools/$*.cpp -- $(PT_CPPFLAGS) -UFMT_HEADER_ONLY $(PT_CXXFLAGS) \
+	@clang-tidy --quiet tools/$*.cpp -- $(PT_CPPFLAGS) $(PT_CXXFLAGS) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 

@@ -3,8 +3,9 @@
 
 #include <cstdio>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "model/text.hpp"
+#include "system/output.hpp"
 
 namespace {
 
@@ -20,6 +21,7 @@ int fail(pagetune::Exit status, std::string_view cause, std::string_view remedy)
 
 int main(int argc, char** argv) {
     try {
+        pagetune::guard_standard_descriptors();
         return static_cast<int>(pagetune::run_command_line({argv + 1, argv + argc}));
     } catch (const pagetune::Error& error) {
         return fail(error.status, error.what(), error.remedy);

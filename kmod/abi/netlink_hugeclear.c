@@ -26,7 +26,7 @@ static int parse_plans(struct pt_call *call, struct plan_list *list)
 		list->entries[list->count++] = (struct pt_timing){
 			.plan.method = pt_get_u32(nla_find_nested(nest, PAGETUNE_A_PLAN_METHOD), 0),
 			.plan.extent = pt_get_u32(nla_find_nested(nest, PAGETUNE_A_PLAN_EXTENT),
-						  PT_CLEAR_DEFAULT_EXTENT),
+						  PAGETUNE_DEFAULT_EXTENT),
 			.gigantic = nla_find_nested(nest, PAGETUNE_A_PLAN_GIGANTIC),
 		};
 	}

@@ -15,7 +15,7 @@
 static const char * const mode_names[] = { NULL, PAGETUNE_CLEAR_MODE_NAMES };
 
 static const struct pt_clear_plan cached_plan = {
-	PAGETUNE_CLEAR_METHOD_STOS, PT_CLEAR_DEFAULT_EXTENT
+	PAGETUNE_CLEAR_METHOD_STOS, PAGETUNE_DEFAULT_EXTENT
 };
 
 static DEFINE_PER_CPU(struct pt_hugeclear_counts, counts);
@@ -38,7 +38,7 @@ static struct pt_clear_plan nontemporal_plan(void)
 {
 	return (struct pt_clear_plan){
 		pt_cpu_has_clzero() ? PAGETUNE_CLEAR_METHOD_CLZERO : PAGETUNE_CLEAR_METHOD_MOVNTI,
-		PT_CLEAR_DEFAULT_EXTENT
+		PAGETUNE_DEFAULT_EXTENT
 	};
 }
 

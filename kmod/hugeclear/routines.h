@@ -6,7 +6,6 @@
 #include "platform.h"
 
 #define PT_CLEAR_PAGE		4096UL
-#define PT_CLEAR_DEFAULT_EXTENT	(256 * 1024UL)
 
 /* The part round the fault that non-temporal methods clear through the cache. */
 #define PT_CLEAR_WINDOW		(128 * 1024UL)

@@ -62,7 +62,7 @@ void add(const std::string& name, std::size_t size, const Clear& clear) {
         ->Iterations(static_cast<long>(gigantic / size));
 }
 
-Clear by_plan(pagetune_clear_method method, unsigned extent = PT_CLEAR_DEFAULT_EXTENT) {
+Clear by_plan(pagetune_clear_method method, unsigned extent = PAGETUNE_DEFAULT_EXTENT) {
     return [=](char* page, std::size_t size) { pt_clear(page, size, 0, {method, extent}); };
 }
 
@@ -100,7 +100,7 @@ void plan_1TiB(benchmark::State& state) {
     }
     const std::vector map = {zone};
     while (state.KeepRunning())
-        benchmark::DoNotOptimize(plan_compaction(find_candidates(map), UINT64_MAX));
+        benchmark::DoNotOptimize(plan_compaction(find_movable_blocks(map), UINT64_MAX));
 }
 
 }  // namespace

@@ -1,35 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fmt/format.h>
 #include <linux/pagetune.h>
 
 #include "cli/options.hpp"
+#include "jobs/bench.hpp"
 #include "report/experiments.hpp"
-#include "system/benchmark.hpp"
-#include "system/pagesets.hpp"
-#include "system/process.hpp"
-#include "system/terminal.hpp"
 
 namespace pagetune {
 namespace {
-
-constexpr double run_nanoseconds = 30e6;
-
-// Puts vm.numa_stat back, however the comparison ends.
-struct NumaStatGuard {
-    Netlink& module;
-    Consent consent;
-    bool armed;
-    bool original;
-
-    ~NumaStatGuard() {
-        try {
-            if (armed)
-                set_numa_stat(module, original, consent);
-        } catch (const Error& error) {
-            fmt::print(stderr, "pagetune: cannot put vm.numa_stat back: {}\n", error.what());
-        }
-    }
-};
 
 std::vector<BenchShape> shapes_of(const Arguments& arguments, const Snapshot& machine) {
     const auto housekeeping = online_cpus(machine) - machine.topology.isolated;
@@ -53,69 +30,31 @@ std::vector<BenchShape> shapes_of(const Arguments& arguments, const Snapshot& ma
     return shapes;
 }
 
-BenchResult measure(Netlink& module, const BenchShape& shape, const std::string& settings,
-                    std::uint64_t runs, Consent consent) {
-    const std::uint64_t pages = std::uint64_t{shape.outstanding} << shape.order;
-    const auto probe_rounds = std::max<std::uint64_t>(256 / pages, 1);
-    const auto probe = run_bench(module, shape, probe_rounds, consent);
-    const auto rounds = std::clamp<std::uint64_t>(
-        std::llround(
-            ratio(run_nanoseconds * double(probe_rounds * shape.cpus.size()), probe.nanoseconds)),
-        1, std::max<std::uint64_t>(PAGETUNE_MAX_BENCH_PAGES / pages, 1));
-    BenchResult result{shape, settings};
-    while (result.runs.size() < runs && !interrupted())
-        result.runs.push_back(run_bench(module, shape, rounds, consent));
-    if (interrupted())
-        throw Error(Exit::failed, "stopped by a signal", "The earlier settings are back.");
-    return result;
-}
-
 Exit run(const Arguments& arguments) {
-    const auto consent = consent_of(arguments);
-    const auto runs = number_option(arguments, "--runs", 1, 1000).value_or(5);
-    auto module = connect_to_change(consent.dry_run);
-    const auto machine = read_live(module, Detail::counters);
-    const auto shapes = shapes_of(arguments, machine);
-    auto candidates = candidates_of(arguments, {}, machine);
-    const bool compares = given(arguments, "--compare-numa-stat");
+    BenchOptions options{.compare_numa_stat = given(arguments, "--compare-numa-stat"),
+                         .allow_large = given(arguments, "--allow-large")};
+    options.runs = number_option(arguments, "--runs", 1, 1000).value_or(options.runs);
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
+    const auto machine = read_machine(context, Detail::counters);
+    options.shapes = shapes_of(arguments, machine);
+    options.candidates = candidates_of(arguments, {}, machine);
 
-    for (const auto& shape : shapes)
-        run_bench(module, shape, 1, {consent.force, true});
-    if (compares)
-        set_numa_stat(module, numa_stat_enabled(machine) == false, {consent.force, true});
-    const auto previews = preview_candidates(arguments, module, machine, candidates);
-    if (consent.dry_run) {
-        print(candidates_report(candidates, machine, previews, format_of(arguments)));
-        return Exit::done;
-    }
-
-    catch_interrupts();
-    const NumaStatGuard guard{module, consent, compares, numa_stat_enabled(machine) != false};
-    std::vector<BenchResult> results;
-    Progress progress;
-    for (const auto& shape : shapes)
-        for (const auto& candidate : candidates)
-            for (const std::string state : compares ? std::vector{"on", "off"} : std::vector{""}) {
-                progress.show(fmt::format("Measuring case {}", results.size() + 1));
-                if (candidates.size() > 1)
-                    apply_change(module, candidate.change, consent);
-                if (compares)
-                    set_numa_stat(module, state == "on", consent);
-                results.push_back(measure(module, shape,
-                                          candidate.name + (compares ? ", numa_stat " + state : ""),
-                                          runs, consent));
-            }
-    progress.show("");
-    print(bench_report(results, format_of(arguments)));
+    const auto bench = run_benchmarks(context, machine, options);
+    print(context.flags.dry_run ? candidates_report(bench.candidates, machine, format_of(arguments))
+                                : bench_report(bench.results, format_of(arguments)));
     return Exit::done;
 }
 
 }  // namespace
 
 Command bench_command() {
-    return {"bench", "Time the page allocator, and count its trips to the zone lock",
-            "Quiet, unless it runs on an isolated CPU or compares numa_stat, which also erases "
-            "the NUMA counters. With neither --order nor --outstanding it runs a set of cases.",
+    return {"bench",
+            "Time the page allocator, and count its trips to the zone lock",
+            "pagetune bench --outstanding 1000 --candidate batch=63,high=2048",
+            "With neither --order nor --outstanding it runs a set of cases. It interrupts isolated "
+            "CPUs only if it runs on them, or compares numa_stat, which also erases the NUMA "
+            "counters; then it needs --force.",
             Options{{"--order", "N", "Allocate blocks of 2^N pages"},
                     {"--outstanding", "N", "Allocate this many before freeing them"},
                     {"--cpus", "LIST", "Run on these at once (default: one housekeeping CPU)"},

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
+#include "jobs/pagesets.hpp"
 
 namespace pagetune {
 namespace {
@@ -10,20 +11,21 @@ Exit run(const Arguments& arguments) {
         throw Error(Exit::usage, "bypass needs on or off, and --cpus",
                     "Write it like pagetune bypass on --cpus 3.");
 
-    auto module = connect_to_change(given(arguments, "--dry-run"));
-    const auto before = read_live(module, Detail::pagesets);
-    const auto selection = selection_of(arguments, before);
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
+    const auto before = read_machine(context, Detail::pagesets);
+    const auto selection = selection_of(arguments, before, Cpus::possible);
     if (selection.local)
         throw Error(Exit::usage, "bypass covers all of a CPU's zones, so local selects nothing",
                     "Give a list, all, isolated or housekeeping.");
     Change change;
     if (word == "on")
-        change.bypass_on = selection.cpus.value_or(online_cpus(before));
+        change.bypass_on = selection.cpus.value_or(possible_cpus(before));
     else if (selection.cpus)
         change.bypass_off = selection.cpus;
     else
         change.bypass_cpus = IdList();
-    return change_settings(arguments, module, before, change);
+    return print_outcome(arguments, change_settings(context, before, change));
 }
 
 }  // namespace
@@ -31,8 +33,10 @@ Exit run(const Arguments& arguments) {
 Command bypass_command() {
     return {"bypass",
             "Make CPUs keep no pages at all",
-            "Quiet where the feature remote-drain is on. Elsewhere turning it on is noisy for the "
-            "chosen CPUs. Each page that a bypassed CPU allocates or frees takes the zone lock.",
+            "pagetune bypass on --cpus isolated",
+            "Each page that a bypassed CPU allocates or frees takes the zone lock. It interrupts "
+            "no CPU where the feature remote-drain is on. Elsewhere turning it on interrupts the "
+            "chosen CPUs, and isolated ones need --force.",
             Options{{"--cpus", "LIST", "A list, or all, isolated or housekeeping"}} +
                 dry_run_option() + force_option(),
             run,

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace pagetune {
 
@@ -29,7 +29,8 @@ struct Arguments {
 struct Command {
     const char* name;
     const char* summary;
-    const char* details;  // says whether it is quiet or noisy
+    const char* example;
+    const char* details;  // says whether it interrupts isolated CPUs
     Options options;
     Exit (*run)(const Arguments& arguments);
     const char* words = nullptr;  // the usage of its positional words, if it has any

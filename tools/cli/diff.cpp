@@ -26,7 +26,9 @@ Exit run(const Arguments& arguments) {
 Command diff_command() {
     return {"diff",
             "Compare two snapshots or folders of saved files",
-            "Quiet. With no B it compares A with this machine. --from is another way to give A.",
+            "pagetune diff before.json after.json",
+            "With no B it compares A with this machine. --from is another way to give A. It never "
+            "interrupts isolated CPUs.",
             source_options(),
             run,
             "A [B]",

@@ -16,9 +16,13 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command doctor_command() {
-    return {"doctor", "Say what is wrong, and how to mend it",
-            "Quiet. Needs neither root nor the module. Exits with 3 on a warning or worse.",
-            source_options(), run};
+    return {"doctor",
+            "Say what is wrong, and how to mend it",
+            "pagetune doctor --from sosreport-host1/",
+            "It exits with 3 on a warning or worse, and needs neither root nor the module. It "
+            "never interrupts isolated CPUs.",
+            source_options(),
+            run};
 }
 
 }  // namespace pagetune

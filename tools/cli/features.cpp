@@ -13,8 +13,12 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command features_command() {
-    return {"features", "List what the module can do on this kernel, and why not",
-            "Quiet. Needs the module, but not root.", source_options(), run};
+    return {"features",
+            "List what the module can do on this kernel, and why not",
+            "pagetune features",
+            "It needs the module, but not root. It never interrupts isolated CPUs.",
+            source_options(),
+            run};
 }
 
 }  // namespace pagetune

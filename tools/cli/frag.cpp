@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
-#include "model/proc_tables.hpp"
+#include "client/blocks.hpp"
 #include "report/block_map.hpp"
 #include "report/fragmentation.hpp"
-#include "system/compaction.hpp"
 
 namespace pagetune {
 namespace {
@@ -32,8 +31,7 @@ Exit run(const Arguments& arguments) {
     if (!given(arguments, "--types"))
         snapshot.free_types.clear();
     else if (!given(arguments, "--from"))
-        snapshot.free_types =
-            parse_pagetypeinfo("/proc/pagetypeinfo", read_file("/proc/pagetypeinfo"));
+        snapshot.free_types = read_pagetypeinfo();
     if (snapshot.free_areas.empty() || (given(arguments, "--types") && snapshot.free_types.empty()))
         throw Error(Exit::usage, "the saved files do not list free memory in that detail",
                     "Save /proc/buddyinfo too, and for --types /proc/pagetypeinfo.");
@@ -59,8 +57,11 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command frag_command() {
-    return {"frag", "Show how free memory is broken up, and what huge blocks would cost",
-            "Quiet. The map and the costs need root and the module; the rest needs neither.",
+    return {"frag",
+            "Show how free memory is broken up, and what huge blocks would cost",
+            "pagetune frag --svg map.svg",
+            "The map and the costs need root and the module; the rest needs neither. It never "
+            "interrupts isolated CPUs.",
             Options{{"--svg", "FILE", "Also draw the map there"},
                     {"--types", nullptr, "Also read pagetypeinfo, which holds the zone lock"}} +
                 zone_options() + source_options(),

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "system/hooks.hpp"
+#include "client/hooks.hpp"
 
 #include "cli/options.hpp"
-#include "report/clearing.hpp"
+#include "report/hooks.hpp"
 
 namespace pagetune {
 namespace {
 
-Hook find_hook(Netlink& module, const std::string& name) {
+Hook find_hook(Module& module, const std::string& name) {
     for (const auto& hook : read_hooks(module))
         if (hook.name == name)
             return hook;
@@ -16,7 +16,7 @@ Hook find_hook(Netlink& module, const std::string& name) {
 
 Exit run(const Arguments& arguments) {
     const auto action = choice_word(arguments, 0, {"attach", "detach"});
-    const auto name = choice_word(arguments, 1, {"stat", "hugeclear"});
+    const auto name = choice_word(arguments, 1, {hook_names.begin(), hook_names.end()});
     if (action.empty()) {
         forbid(arguments, {"--dry-run", "--force"}, "without attach or detach");
         print(hooks_report(module_snapshot_of(arguments).hooks, format_of(arguments)));
@@ -26,14 +26,15 @@ Exit run(const Arguments& arguments) {
         throw Error(Exit::usage, "which hook?", "Give stat or hugeclear.");
     forbid(arguments, {"--from", "--page-size"}, "with attach or detach");
 
-    const auto consent = consent_of(arguments);
     const bool keep = action == "attach";
-    auto module = connect_to_change(consent.dry_run);
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
     const auto before = find_hook(module, name);
-    keep_hook(module, name, keep, consent);
-    const Hook foreseen{name, keep || (before.attached && !before.kept), keep};
-    print(hook_change_report(before, consent.dry_run ? foreseen : find_hook(module, name),
-                             consent.dry_run, format_of(arguments)));
+    const auto& flags = context.flags;
+    keep_hook(module, name, keep, flags);
+    const auto after =
+        flags.dry_run ? preview_hook(module, name, keep, flags) : find_hook(module, name);
+    print(hook_change_report(before, after, flags.dry_run, format_of(arguments)));
     return Exit::done;
 }
 
@@ -42,8 +43,10 @@ Exit run(const Arguments& arguments) {
 Command hooks_command() {
     return {"hooks",
             "Show the hooks, or keep one attached",
-            "Showing is quiet. Attaching and detaching are noisy; once a hook is kept attached, "
-            "using it is quiet. A hook that is in use detaches when that use ends.",
+            "pagetune hooks attach stat",
+            "Attaching and detaching interrupt every CPU, so beside isolated ones they need "
+            "--force. Using a hook that is kept attached interrupts none. A hook that is in use "
+            "detaches when that use ends.",
             source_options() + dry_run_option() + force_option(),
             run,
             "[attach|detach stat|hugeclear]",

@@ -16,7 +16,10 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command metrics_command() {
-    return {"metrics", "Print metrics for Prometheus", "Quiet. Needs neither root nor the module.",
+    return {"metrics",
+            "Print metrics for Prometheus",
+            "pagetune metrics --output /var/lib/prometheus/node-exporter/pagetune.prom",
+            "It needs neither root nor the module. It never interrupts isolated CPUs.",
             Options{{"--per-cpu", nullptr, "Add a series for each CPU of each zone"}} +
                 output_option() + source_options(),
             run};

@@ -3,8 +3,8 @@
 #include <cstdio>
 
 #include "cli/options.hpp"
+#include "client/events.hpp"
 #include "report/state.hpp"
-#include "system/pagesets.hpp"
 
 namespace pagetune {
 namespace {
@@ -43,7 +43,9 @@ Exit run(const Arguments& arguments) {
 Command monitor_command() {
     return {"monitor",
             "Print every change as it happens",
-            "Quiet. Needs the module, but not root. With --json it prints one object on each line.",
+            "pagetune monitor --json",
+            "With --json it prints one object on each line. It needs the module, but not root. It "
+            "never interrupts isolated CPUs.",
             {{"--count", "N", "Stop after this many events"},
              {"--from", "PATH", "Refused: saved files hold no events"}},
             run};

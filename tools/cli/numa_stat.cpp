@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
+#include "client/numa.hpp"
 #include "report/state.hpp"
-#include "system/pagesets.hpp"
 
 namespace pagetune {
 namespace {
@@ -23,13 +23,13 @@ Exit run(const Arguments& arguments) {
         return show_counters(arguments);
     forbid(arguments, {"--from", "--page-size"}, "with on or off");
 
-    const auto consent = consent_of(arguments);
-    auto module = connect_to_change(consent.dry_run);
+    Netlink module;
+    const auto flags = prepare(module, flags_of(arguments)).flags;
     const auto before = read_live(module, Detail::counters);
     // The counters are printed only once the module has agreed, but before they are gone.
-    set_numa_stat(module, word == "on", {.force = consent.force, .dry_run = true});
-    print(numa_switch_report(before, word == "on", consent.dry_run, format_of(arguments)));
-    set_numa_stat(module, word == "on", consent);
+    set_numa_stat(module, word == "on", as_dry_run(flags));
+    print(numa_switch_report(before, word == "on", flags.dry_run, format_of(arguments)));
+    set_numa_stat(module, word == "on", flags);
     return Exit::done;
 }
 
@@ -38,8 +38,10 @@ Exit run(const Arguments& arguments) {
 Command numa_stat_command() {
     return {"numa-stat",
             "Show the NUMA counters, or switch them on or off",
-            "Showing is quiet, and needs neither root nor the module. Switching is noisy. "
-            "Turning the counters off erases them, so it prints them first.",
+            "pagetune numa-stat off",
+            "Showing needs neither root nor the module. Turning the counters off erases them, so "
+            "it prints them first. Switching interrupts every CPU, so beside isolated ones it "
+            "needs --force.",
             source_options() + dry_run_option() + force_option(),
             run,
             "[on|off]",

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "model/groups.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "client/leases.hpp"
 #include "report/pagesets.hpp"
-#include "system/pagesets.hpp"
+#include "system/process_table.hpp"
 
 namespace pagetune {
 
@@ -50,7 +50,7 @@ Options candidate_option() {
 }
 
 Options output_option() {
-    return {{"--output", "FILE", "Write there, by rename"}};
+    return {{"--output", "FILE", "Write there; a reader never sees half of it"}};
 }
 
 bool given(const Arguments& arguments, std::string_view name) {
@@ -78,13 +78,19 @@ std::optional<Milliseconds> duration_option(const Arguments& arguments, std::str
     return text ? std::optional(parse_duration(name, *text)) : std::nullopt;
 }
 
+std::string suggestion(std::string_view word, const Words& valid) {
+    const auto nearest = nearest_word(lower_case(word), valid);
+    return is_misspelling(lower_case(word), nearest) ? "; did you mean " + quote(nearest) + "?"
+                                                     : "";
+}
+
 std::string choice_word(const Arguments& arguments, std::size_t index,
                         const std::vector<std::string_view>& choices) {
     if (index >= arguments.words.size())
         return "";
     const auto& word = arguments.words[index];
     if (std::ranges::find(choices, word) == choices.end())
-        throw Error(Exit::usage, "did not expect " + quote(word),
+        throw Error(Exit::usage, "did not expect " + quote(word) + suggestion(word, choices),
                     fmt::format("Choose from {}.", fmt::join(choices, ", ")));
     return word;
 }
@@ -101,7 +107,7 @@ Format format_of(const Arguments& arguments) {
     return given(arguments, "--json") ? Format::json : Format::text;
 }
 
-Consent consent_of(const Arguments& arguments) {
+RequestFlags flags_of(const Arguments& arguments) {
     return {.force = given(arguments, "--force"), .dry_run = given(arguments, "--dry-run")};
 }
 
@@ -116,10 +122,11 @@ std::optional<std::uint64_t> page_size_of(const Arguments& arguments) {
     return bytes;
 }
 
-Selection selection_of(const Arguments& arguments, const Snapshot& machine) {
+Selection selection_of(const Arguments& arguments, const Snapshot& machine, Cpus among) {
     Selection selection{parse_nodes("--node", text_option(arguments, "--node").value_or("all")),
                         parse_zones("--zone", text_option(arguments, "--zone").value_or("all"))};
-    parse_cpus("--cpus", text_option(arguments, "--cpus").value_or("all"), machine, selection);
+    parse_cpus("--cpus", text_option(arguments, "--cpus").value_or("all"), machine, selection,
+               among);
     return selection;
 }
 
@@ -140,37 +147,27 @@ Snapshot module_snapshot_of(const Arguments& arguments) {
     return snapshot;
 }
 
+std::string temporary_holder(const Arguments& arguments) {
+    if (given(arguments, "--from"))
+        return "";
+    try {
+        Netlink module;
+        for (const auto& lease : read_leases(module))
+            if (guards_settings(lease))
+                return ", held by " + describe_process(lease.pid);
+    } catch (const Error& error) {
+        if (!is_module_gone(error))
+            throw;
+    }
+    return "";
+}
+
 std::vector<Candidate> candidates_of(const Arguments& arguments, const Selection& where,
                                      const Snapshot& machine) {
     std::vector<Candidate> candidates = {{"present"}};
     for (const auto& text : text_options(arguments, "--candidate"))
         candidates.push_back(parse_candidate(text, where, machine.page_size));
     return candidates;
-}
-
-std::vector<Snapshot> preview_candidates(const Arguments& arguments, Netlink& module,
-                                         const Snapshot& machine,
-                                         std::vector<Candidate>& candidates) {
-    const auto consent = consent_of(arguments);
-    std::vector<Snapshot> previews;
-    for (auto& candidate : candidates) {
-        candidate.change.temporary = true;
-        candidate.change.allow_large |= given(arguments, "--allow-large");
-        try {
-            preview_change(module, candidate.change, consent, previews.emplace_back(machine));
-        } catch (const Error& error) {
-            throw Error(error.status, fmt::format("{}: {}", candidate.name, error.what()),
-                        error.remedy, error.code);
-        }
-        candidate.same_as_present = std::ranges::all_of(
-            limit_changes(previews.front(), previews.back()), [](const LimitChange& change) {
-                const auto limits = [](const Pageset& p) {
-                    return std::tuple(p.batch, p.high_min.value_or(p.high), p.high_max);
-                };
-                return limits(change.before.limits) == limits(change.after.limits);
-            });
-    }
-    return previews;
 }
 
 void deliver(const std::optional<std::string>& file, std::string_view text) {
@@ -180,14 +177,7 @@ void deliver(const std::optional<std::string>& file, std::string_view text) {
         print(text);
 }
 
-Exit change_settings(const Arguments& arguments, Netlink& module, const Snapshot& before,
-                     const Change& change) {
-    const auto consent = consent_of(arguments);
-    Outcome outcome{before, before, consent.dry_run, apply_change(module, change, consent)};
-    if (consent.dry_run)
-        preview_change(module, change, consent, outcome.after);
-    else
-        read_pagesets(module, outcome.after);
+Exit print_outcome(const Arguments& arguments, const Outcome& outcome) {
     print(change_report(outcome, format_of(arguments)));
     return Exit::done;
 }

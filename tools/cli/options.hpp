@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
+#include "client/netlink.hpp"
+#include "jobs/context.hpp"
 #include "model/settings.hpp"
 #include "model/trial.hpp"
 #include "report/format.hpp"
-#include "system/machine.hpp"
+#include "system/output.hpp"
 
 // The options that commands share, and how to read them.
 namespace pagetune {
@@ -28,6 +31,9 @@ std::optional<std::uint64_t> number_option(const Arguments& arguments, std::stri
                                            std::uint64_t least, std::uint64_t most);
 std::optional<Milliseconds> duration_option(const Arguments& arguments, std::string_view name);
 
+// "; did you mean ...?", or nothing if no valid word is near.
+std::string suggestion(std::string_view word, const Words& valid);
+
 // The positional word at `index`, which must be one of `choices`. Empty if there is none.
 std::string choice_word(const Arguments& arguments, std::size_t index,
                         const std::vector<std::string_view>& choices);
@@ -37,9 +43,10 @@ void forbid(const Arguments& arguments, const std::vector<std::string_view>& nam
             std::string_view when);
 
 Format format_of(const Arguments& arguments);
-Consent consent_of(const Arguments& arguments);
+RequestFlags flags_of(const Arguments& arguments);
 std::optional<std::uint64_t> page_size_of(const Arguments& arguments);
-Selection selection_of(const Arguments& arguments, const Snapshot& machine);
+Selection selection_of(const Arguments& arguments, const Snapshot& machine,
+                       Cpus among = Cpus::online);
 
 // The machine that --from names, or else this one.
 Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zones::required);
@@ -47,21 +54,16 @@ Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zo
 // The same, but it must have had the module.
 Snapshot module_snapshot_of(const Arguments& arguments);
 
+// ", held by process ...", where that can be known.
+std::string temporary_holder(const Arguments& arguments);
+
 // The present settings, then each --candidate.
 std::vector<Candidate> candidates_of(const Arguments& arguments, const Selection& where,
                                      const Snapshot& machine);
 
-// Makes each temporary and applies --allow-large, has the module check it, and gives the
-// machine as it would be.
-std::vector<Snapshot> preview_candidates(const Arguments& arguments, Netlink& module,
-                                         const Snapshot& machine,
-                                         std::vector<Candidate>& candidates);
-
-// To the file by rename. With none, or "-", to standard output.
+// To the file. With none, or "-", to standard output.
 void deliver(const std::optional<std::string>& file, std::string_view text);
 
-// Makes a change to overrides or bypass, and reports before and after.
-Exit change_settings(const Arguments& arguments, Netlink& module, const Snapshot& before,
-                     const Change& change);
+Exit print_outcome(const Arguments& arguments, const Outcome& outcome);
 
 }  // namespace pagetune

@@ -5,42 +5,77 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/command.hpp"
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "cli/options.hpp"
 #include "report/table.hpp"
 #include "system/cpus.hpp"
 
 namespace pagetune {
 namespace {
 
-std::vector<Command> all_commands() {
-    std::vector commands = {
-        show_command(),    features_command(),  set_command(),    reset_command(),
-        recalc_command(),  drain_command(),     bypass_command(), numa_stat_command(),
-        monitor_command(), hooks_command(),     doctor_command(), stat_command(),
-        top_command(),     snapshot_command(),  diff_command(),   bench_command(),
-        trial_command(),   hugeclear_command(), frag_command(),   compact_command(),
-        profile_command(), metrics_command(),
+struct CommandGroup {
+    const char* job;
+    std::vector<Command> commands;
+};
+
+std::vector<CommandGroup> all_groups() {
+    return {
+        {"Look at a machine",
+         {show_command(), doctor_command(), top_command(), stat_command(), snapshot_command(),
+          diff_command()}},
+        {"Steer the per-CPU lists of free pages",
+         {set_command(), reset_command(), recalc_command(), drain_command(), bypass_command()}},
+        {"Find better settings", {trial_command(), bench_command(), numa_stat_command()}},
+        {"Get huge pages, and clear them faster",
+         {frag_command(), compact_command(), hugeclear_command()}},
+        {"Run it on many machines",
+         {profile_command(), metrics_command(), monitor_command(), hooks_command(),
+          features_command()}},
     };
-    for (auto& command : commands)
-        command.options.push_back({"--json", nullptr, "Print JSON"});
-    return commands;
 }
 
-std::string overview(const std::vector<Command>& commands) {
+std::string overview() {
     std::string text =
         "See and steer Linux's page allocator.\n"
-        "Usage: pagetune [COMMAND] [OPTIONS]\n\nCommands:\n";
-    for (const auto& command : commands)
-        text += fmt::format("  {:<10} {}\n", command.name, command.summary);
+        "Usage: pagetune [COMMAND] [OPTIONS]\n";
+    for (const auto& group : all_groups()) {
+        text += fmt::format("\n{}:\n", group.job);
+        for (const auto& command : group.commands)
+            text += fmt::format("  {:<10} {}\n", command.name, command.summary);
+    }
     return text +
-           "\nWith no command it runs show. pagetune COMMAND --help gives the options,\n"
-           "and pagetune --version the version.\n";
+           "\nWith no command it runs show; pagetune doctor is a good start.\n"
+           "pagetune COMMAND --help gives an example and the options, and pagetune\n"
+           "--version the version.\n";
+}
+
+Command find_command(const std::string& name) {
+    Words names;
+    for (auto& group : all_groups())
+        for (auto& command : group.commands) {
+            names.emplace_back(command.name);
+            if (name != command.name)
+                continue;
+            command.options.push_back({"--json", nullptr, "Print JSON"});
+            return command;
+        }
+    throw Error(Exit::usage, "no such command: " + quote(name) + suggestion(name, names),
+                "Run pagetune --help.");
+}
+
+Error unexpected(const Command& command, const std::string& word) {
+    Words names;
+    for (const auto& option : command.options)
+        names.emplace_back(option.name);
+    return {Exit::usage,
+            "did not expect " + quote(word) + suggestion(word.substr(0, word.find('=')), names),
+            fmt::format("Run pagetune {} --help.", command.name)};
 }
 
 void describe(CLI::App& app, const Command& command, Arguments& arguments) {
     app.footer(wrap(command.details) +
-               (command.runs_program ? "A COMMAND to run goes last, after --.\n" : ""));
+               (command.runs_program ? "A COMMAND to run goes last, after --.\n" : "") +
+               "\nExample:\n  " + command.example);
     app.get_formatter()->column_width(24);
     for (const auto& option : command.options) {
         if (option.value == nullptr) {
@@ -74,12 +109,15 @@ std::optional<Arguments> parse(const Command& command, std::vector<std::string> 
     } catch (const CLI::CallForHelp&) {
         print(app.help());
         return std::nullopt;
+    } catch (const CLI::ExtrasError& error) {
+        const auto extras = app.remaining();
+        throw extras.empty() ? Error(Exit::usage, error.what(), remedy)
+                             : unexpected(command, extras.front());
     } catch (const CLI::ParseError& error) {
         throw Error(Exit::usage, error.what(), remedy);
     }
     if (arguments.words.size() > command.most_words)
-        throw Error(Exit::usage, "did not expect " + quote(arguments.words[command.most_words]),
-                    remedy);
+        throw unexpected(command, arguments.words[command.most_words]);
     for (const auto& option : command.options) {
         const auto& values = app.get_option(option.name)->results();
         if (values.size() > 1 && option.value != nullptr && !option.repeats)
@@ -93,29 +131,25 @@ std::optional<Arguments> parse(const Command& command, std::vector<std::string> 
 }  // namespace
 
 Exit run_command_line(std::vector<std::string> words) {
-    const auto commands = all_commands();
     if (words.size() == 2 && words[0] == "help")
         words = {words[1], "--help"};
     const std::string first = words.empty() ? "" : words[0];
     if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
-        print(first == "--version" ? "pagetune " PAGETUNE_VERSION "\n" : overview(commands));
+        print(first == "--version" ? "pagetune " PAGETUNE_VERSION "\n" : overview());
         return Exit::done;
     }
 
     // Only flags that mean the same to every command may come before its name.
     const auto name = std::ranges::find_if(
         words, [](const std::string& word) { return word != "--json" && word != "--dry-run"; });
-    auto command = commands.begin();
-    if (name != words.end() && !name->starts_with('-')) {
-        command = std::ranges::find_if(commands, [&](const Command& c) { return *name == c.name; });
-        if (command == commands.end())
-            throw Error(Exit::usage, "no such command: " + quote(*name), "Run pagetune --help.");
+    const bool is_named = name != words.end() && !name->starts_with('-');
+    const auto command = find_command(is_named ? *name : "show");
+    if (is_named)
         words.erase(name);
-    }
 
     move_to_housekeeping();
-    const auto arguments = parse(*command, std::move(words));
-    return arguments ? command->run(*arguments) : Exit::done;
+    const auto arguments = parse(command, std::move(words));
+    return arguments ? command.run(*arguments) : Exit::done;
 }
 
 }  // namespace pagetune

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/profile.hpp"
 #include "cli/options.hpp"
+#include "parse/profile_file.hpp"
 #include "report/difference.hpp"
 #include "report/json.hpp"
-#include "system/profiles.hpp"
 
 namespace pagetune {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 Exit export_state(const Arguments& arguments) {
     const auto machine = module_snapshot_of(arguments);
     if (machine.temporary)
-        throw Error(Exit::failed, "a trial's temporary settings are in force",
+        throw Error(Exit::failed, "temporary settings are in force" + temporary_holder(arguments),
                     "Try again when that has finished.");
     const auto text = write_profile(profile_of(machine));
     if (arguments.words.size() > 1)
@@ -22,58 +23,27 @@ Exit export_state(const Arguments& arguments) {
 
 Exit check(const Arguments& arguments) {
     const auto profile = read_profile(arguments.words[1]);
-    const auto drift = find_drift(profile, module_snapshot_of(arguments));
+    const auto drift = check_profile(profile, module_snapshot_of(arguments));
     print(drift_report(drift, format_of(arguments)));
     return drift.empty() ? Exit::done : Exit::findings;
 }
 
-// The lock is taken before the machine is read.
-struct Session {
-    Consent consent;
-    Netlink module = connect_to_change(consent.dry_run);
-    std::unique_ptr<Descriptor> lock = consent.dry_run ? nullptr : lock_saved_states();
-    Snapshot machine = read_live(module, Detail::counters);
-};
-
 Exit apply(const Arguments& arguments) {
     const auto profile = read_profile(arguments.words[1]);
-    Session session{consent_of(arguments)};
-    auto& [consent, module, lock, machine] = session;
-    const auto drift = find_drift(profile, machine);
-
-    // Applying the same file again must not lose the way back.
-    const auto state = saved_state_file(arguments.words[1]);
-    const bool saves = !consent.dry_run && !path_exists(state);
-    if (saves)
-        save_state(state, machine);
-    try {
-        apply_profile(module, profile, machine, consent);
-    } catch (const Error&) {
-        if (saves)
-            std::filesystem::remove(state);
-        throw;
-    }
-    print(applied_report(drift, consent.dry_run, format_of(arguments)));
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
+    print(applied_report(apply_profile(context, profile, arguments.words[1]), context.flags.dry_run,
+                         format_of(arguments)));
     return Exit::done;
 }
 
 Exit revert(const Arguments& arguments) {
-    Session session{consent_of(arguments)};
-    auto& [consent, module, lock, machine] = session;
-    const auto state = arguments.words.size() > 1 ? saved_state_file(arguments.words[1])
-                                                  : latest_saved_state_file().value_or("");
-    if (!path_exists(state))
-        throw Error(Exit::failed, "there is nothing to revert",
-                    "Give the FILE that profile apply was given since the last boot.");
-    auto profile = read_profile(state);
-    for (const auto& hook : machine.hooks)
-        if (hook.attached && given(arguments, "--keep-hooks"))
-            profile.attach.insert(hook.name);
-    const auto drift = find_drift(profile, machine);
-    apply_profile(module, profile, machine, consent);
-    if (!consent.dry_run)
-        std::filesystem::remove(state);
-    print(applied_report(drift, consent.dry_run, format_of(arguments)));
+    const auto file =
+        arguments.words.size() > 1 ? std::optional<Path>(arguments.words[1]) : std::nullopt;
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
+    print(applied_report(revert_profile(context, file, given(arguments, "--keep-hooks")),
+                         context.flags.dry_run, format_of(arguments)));
     return Exit::done;
 }
 
@@ -100,9 +70,11 @@ Exit run(const Arguments& arguments) {
 Command profile_command() {
     return {"profile",
             "Apply, check, revert or export a profile",
-            "Quiet, unless it attaches or detaches a hook, or switches numa_stat. apply is all or "
-            "nothing. check exits with 3 on drift. revert restores the state from before FILE was "
-            "first applied; with no FILE, before the latest profile.",
+            "pagetune profile apply /etc/pagetune/profile.toml",
+            "apply is all or nothing. check exits with 3 on drift. revert restores the state from "
+            "before FILE was first applied; with no FILE, before the latest profile. Attaching or "
+            "detaching a hook and switching numa_stat interrupt every CPU, so beside isolated ones "
+            "they need --force.",
             Options{{"--keep-hooks", nullptr, "With revert: detach nothing"}} + source_options() +
                 dry_run_option() + force_option(),
             run,

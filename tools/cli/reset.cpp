@@ -1,21 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
+#include "jobs/pagesets.hpp"
 
 namespace pagetune {
 namespace {
 
 Exit run(const Arguments& arguments) {
-    auto module = connect_to_change(given(arguments, "--dry-run"));
-    const auto before = read_live(module, Detail::pagesets);
-    return change_settings(arguments, module, before,
-                           {.rules = {{.where = selection_of(arguments, before), .reset = true}}});
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
+    const auto before = read_machine(context, Detail::pagesets);
+    const auto where = selection_of(arguments, before, Cpus::possible);
+    return print_outcome(arguments, reset_overrides(context, before, where));
 }
 
 }  // namespace
 
 Command reset_command() {
-    return {"reset", "Drop overrides", "Quiet. Bypass stays; end it with pagetune bypass off.",
-            selection_options() + dry_run_option() + force_option(), run};
+    return {"reset",
+            "Drop overrides",
+            "pagetune reset --cpus 0-3",
+            "Bypass stays; end it with pagetune bypass off. With --force it first takes over from "
+            "a trial, bench or profile change that is in the way. Otherwise it never interrupts "
+            "isolated CPUs.",
+            selection_options() + dry_run_option() +
+                Options{{"--force", nullptr, "Take over from a process that is in the way"}},
+            run};
 }
 
 }  // namespace pagetune

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
-#include "model/snapshot_file.hpp"
+#include "parse/snapshot_file.hpp"
 
 namespace pagetune {
 namespace {
@@ -19,7 +19,9 @@ Exit run(const Arguments& arguments) {
 Command snapshot_command() {
     return {"snapshot",
             "Save everything that show and doctor read, as one JSON file",
-            "Quiet. Needs neither root nor the module. With no FILE it prints the snapshot.",
+            "pagetune snapshot before.json",
+            "With no FILE it prints the snapshot. It needs neither root nor the module. It never "
+            "interrupts isolated CPUs.",
             source_options() + output_option(),
             run,
             "[FILE]",

@@ -73,10 +73,12 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 Command top_command() {
-    return {"top", "Watch the zones and CPUs live",
-            "Quiet, and leaves isolated CPUs unless a cpuset binds it there. Needs neither root "
-            "nor the module. "
-            "Into a pipe it prints plain frames; with --json, one object on each line.",
+    return {"top",
+            "Watch the zones and CPUs live",
+            "pagetune top --sort fill",
+            "Into a pipe it prints plain frames; with --json, one object on each line. It needs "
+            "neither root nor the module. It never interrupts isolated CPUs, and leaves them "
+            "unless a cpuset binds it there.",
             Options{{"--interval", "DURATION", "Time between frames (default: 1s)"},
                     {"--count", "N", "Stop after this many frames"},
                     {"--sort", "KEY", "cached, fill, cpu or change"}} +

@@ -4,15 +4,14 @@
 #include <cstdlib>
 #include <functional>
 
-#include "model/diagnosis.hpp"
-#include "model/error.hpp"
-#include "model/lines.hpp"
-#include "model/proc_tables.hpp"
-#include "model/profile.hpp"
-#include "model/snapshot_file.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "doctor/diagnosis.hpp"
 #include "model/trial.hpp"
-#include "model/zoneinfo.hpp"
+#include "parse/proc_tables.hpp"
+#include "parse/profile_file.hpp"
+#include "parse/snapshot_file.hpp"
+#include "parse/zoneinfo.hpp"
 
 namespace pagetune {
 namespace {

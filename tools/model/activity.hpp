@@ -56,12 +56,7 @@ struct Activity {
     Counters vmstat;
     Observed observed;
     std::optional<Hugeclear> hugeclear;
-};
-
-struct Verdict {
-    std::string id;  // stable
-    std::string text;
-    std::string command;  // may be empty
+    std::vector<Zone> zones;  // at the start
 };
 
 // A counter that went back, as when it is erased, gives zero.
@@ -73,8 +68,5 @@ LockWaits total_waits(const std::vector<LockWaits>& zones);
 
 // Adds up the threads of each process, and keeps the worst processes and blocks.
 void rank(CompactionDetail& detail, std::size_t keep);
-
-Verdict judge_locks(const Activity& activity, const std::vector<std::string>& program);
-Verdict judge_compaction(const Activity& activity);
 
 }  // namespace pagetune

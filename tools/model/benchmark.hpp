@@ -2,7 +2,7 @@
 // One line of the allocator microbenchmark.
 #pragma once
 
-#include "model/id_list.hpp"
+#include "base/id_list.hpp"
 #include "model/statistics.hpp"
 
 namespace pagetune {

@@ -25,25 +25,25 @@ std::uint64_t room_in(const ZoneBlocks& zone) {
 
 }  // namespace
 
-Candidates find_candidates(const std::vector<ZoneBlocks>& map) {
-    Candidates candidates;
+MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map) {
+    MovableBlocks movable;
     for (std::uint32_t index = 0; index < map.size(); index++) {
         const auto& zone = map[index];
-        candidates.room.push_back(room_in(zone));
+        movable.room.push_back(room_in(zone));
         for (std::size_t block = 0; block < zone.blocks.size(); block++)
             if (zone.blocks[block].kind == BlockKind::movable)
-                candidates.steps.push_back(
+                movable.steps.push_back(
                     {zone.first_pfn + (block << zone.order), zone.blocks[block].movable, index});
     }
-    std::ranges::stable_sort(candidates.steps, {}, &Step::pages);
-    return candidates;
+    std::ranges::stable_sort(movable.steps, {}, &Step::pages);
+    return movable;
 }
 
-std::vector<Step> plan_compaction(const Candidates& candidates, std::uint64_t blocks,
+std::vector<Step> plan_compaction(const MovableBlocks& movable, std::uint64_t blocks,
                                   std::uint64_t most_pages) {
     std::vector<Step> plan;
-    auto room = candidates.room;
-    for (const auto& step : candidates.steps) {
+    auto room = movable.room;
+    for (const auto& step : movable.steps) {
         if (plan.size() == blocks || step.pages > most_pages)
             break;
         if (room[step.zone] == 0)

@@ -2,24 +2,23 @@
 // Pageblocks, and which of them to empty.
 #pragma once
 
+#include "base/units.hpp"
 #include "model/snapshot.hpp"
-#include "model/units.hpp"
 
 namespace pagetune {
 
-// In the order of the netlink spec.
 enum class BlockKind : std::uint32_t {
-    hole = 1,
-    free,
-    movable,
-    other_type,
-    writeback,
-    pinned,
-    mlocked,
-    kernel,
-    slab,
-    huge,
-    reserved,
+    hole = PAGETUNE_BLOCK_KIND_HOLE,
+    free = PAGETUNE_BLOCK_KIND_FREE,
+    movable = PAGETUNE_BLOCK_KIND_MOVABLE,
+    other_type = PAGETUNE_BLOCK_KIND_OTHER_TYPE,
+    writeback = PAGETUNE_BLOCK_KIND_WRITEBACK,
+    pinned = PAGETUNE_BLOCK_KIND_PINNED,
+    mlocked = PAGETUNE_BLOCK_KIND_MLOCKED,
+    kernel = PAGETUNE_BLOCK_KIND_KERNEL,
+    slab = PAGETUNE_BLOCK_KIND_SLAB,
+    huge = PAGETUNE_BLOCK_KIND_HUGE,
+    reserved = PAGETUNE_BLOCK_KIND_RESERVED,
 };
 
 struct Block {
@@ -44,7 +43,7 @@ struct Step {
 };
 
 // Every block that could be emptied, cheapest first, and how many each zone has room for.
-struct Candidates {
+struct MovableBlocks {
     std::vector<Step> steps;
     std::vector<std::uint64_t> room;
 };
@@ -67,10 +66,10 @@ struct CompactionResult {
     std::string stopped_by;  // signal, timeout, max-pages or no-room
 };
 
-Candidates find_candidates(const std::vector<ZoneBlocks>& map);
+MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map);
 
 // The cheapest that fit, up to `blocks` of them and `most_pages` of moves.
-std::vector<Step> plan_compaction(const Candidates& candidates, std::uint64_t blocks,
+std::vector<Step> plan_compaction(const MovableBlocks& movable, std::uint64_t blocks,
                                   std::uint64_t most_pages = UINT64_MAX);
 
 std::uint64_t cost_of(const std::vector<Step>& steps);

@@ -2,6 +2,9 @@
 // Huge page clearing: the module's state, and what calibration makes of its timings.
 #pragma once
 
+#include <linux/pagetune.h>
+#include <pagetune_names.h>
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -9,14 +12,12 @@
 
 namespace pagetune {
 
-// In the order of the netlink spec.
-inline constexpr std::array clear_modes = {"off", "auto", "extent", "nontemporal"};
-inline constexpr std::array clear_methods = {"stock", "stos", "movnti", "clzero"};
-constexpr std::uint32_t default_extent = 256 << 10;
+inline constexpr std::array clear_modes = {PAGETUNE_CLEAR_MODE_NAMES};
+inline constexpr std::array clear_methods = {PAGETUNE_CLEAR_METHOD_NAMES};
 
 struct ClearPlan {
     std::string method;
-    std::uint32_t extent = default_extent;
+    std::uint32_t extent = PAGETUNE_DEFAULT_EXTENT;
 
     bool operator==(const ClearPlan&) const = default;
 };
@@ -48,6 +49,12 @@ struct ClearTiming {
     bool gigantic = false;
     std::uint64_t clear_ns = 0;
     std::uint64_t use_ns = 0;
+};
+
+struct Calibration {
+    std::uint32_t buffer_size = 0;
+    AutoPlans before;
+    std::vector<ClearTiming> timings;  // a dry run leaves their times at zero
 };
 
 // For each size: stock first, then from the most to the least conservative.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/limits.hpp"
+
 namespace pagetune {
 namespace {
 
@@ -48,18 +50,18 @@ std::uint64_t sharing_cpus(const Snapshot& snapshot, const Zone& zone) {
     return std::max<std::uint64_t>(zone.cpus.size(), 1);
 }
 
-void follow_kernel(Pageset& pageset, const Limits& limits) {
+void follow_kernel(Pageset& pageset, const Limits& kernel) {
     if (pageset.bypass)
         return;
-    if (pageset.wanted.batch == 0)
-        pageset.batch =
-            pageset.wanted.high == 0 ? limits.batch : std::min(limits.batch, pageset.high / 4);
-    if (pageset.wanted.high != 0)
-        return;
-    pageset.high = std::max(limits.high, pageset.wanted.batch * 4);
-    if (pageset.high_min && limits.high_max) {
-        pageset.high_min = pageset.high;
-        pageset.high_max = std::max(*limits.high_max, pageset.high);
+    pt_limits limits{kernel.batch, kernel.high, kernel.high_max.value_or(kernel.high)};
+    if (const pt_override wish{pageset.wanted.batch, pageset.wanted.high}; pageset.wanted)
+        limits = pt_overridden_limits(
+            limits, wish, wish.high != 0 ? pageset.high : narrow(pt_override_demand(wish)));
+    pageset.batch = limits.batch;
+    pageset.high = limits.high_min;
+    if (pageset.high_min && kernel.high_max) {
+        pageset.high_min = limits.high_min;
+        pageset.high_max = limits.high_max;
     }
 }
 

@@ -13,7 +13,8 @@ constexpr std::size_t most_distinct_highs = 3;
 auto key_of(const Pageset& pageset, bool exact_high) {
     const auto high = exact_high ? pageset.high : std::min(pageset.high, 1U);
     return std::tuple(pageset.batch, pageset.high_min.value_or(high), pageset.high_max.value_or(0),
-                      pageset.wanted, pageset.bypass, pageset.expires_ms != 0);
+                      pageset.wanted, pageset.bypass, pageset.expires_ms != 0,
+                      pageset.batch_expires_ms != 0, pageset.high_expires_ms != 0);
 }
 
 using Key = decltype(key_of({}, true));
@@ -27,6 +28,14 @@ bool highs_are_settings(const std::vector<Pageset>& pagesets) {
             return false;
     }
     return true;
+}
+
+// Time passes while the pagesets are read.
+bool expire_together(const Pageset& one, const Pageset& other) {
+    const auto near = [&](std::uint32_t Pageset::*left) {
+        return std::max(one.*left, other.*left) - std::min(one.*left, other.*left) <= 1000;
+    };
+    return near(&Pageset::batch_expires_ms) && near(&Pageset::high_expires_ms);
 }
 
 void add(Group& group, const Pageset& pageset) {
@@ -73,9 +82,11 @@ std::vector<Group> group_by_limits(const std::vector<Pageset>& pagesets) {
     std::vector<Group> groups;
     std::map<Key, std::size_t> places;
     for (const auto& pageset : pagesets) {
-        const auto [place, is_new] = places.try_emplace(key_of(pageset, exact), groups.size());
-        if (is_new)
+        const auto [place, is_new] = places.try_emplace(key_of(pageset, exact));
+        if (is_new || !expire_together(groups[place->second].limits, pageset)) {
+            place->second = groups.size();
             groups.emplace_back();
+        }
         add(groups[place->second], pageset);
     }
     return groups;

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace pagetune {
 namespace {
@@ -78,13 +78,14 @@ std::vector<std::string> parse_zones(std::string_view what, std::string_view tex
 }
 
 void parse_cpus(std::string_view what, std::string_view text, const Snapshot& machine,
-                Selection& selection) {
+                Selection& selection, Cpus among) {
     const auto word = lower_case(text);
     if (word == "local") {
         selection.local = true;
     } else if (word == "housekeeping" || word == "isolated") {
-        const auto housekeeping = online_cpus(machine) - machine.topology.isolated;
-        selection.cpus = word == "isolated" ? online_cpus(machine) - housekeeping : housekeeping;
+        const auto all = among == Cpus::online ? online_cpus(machine) : possible_cpus(machine);
+        const auto housekeeping = all - machine.topology.isolated;
+        selection.cpus = word == "isolated" ? all - housekeeping : housekeeping;
         if (selection.cpus->empty())
             throw Error(Exit::usage, fmt::format("{}: there is no {} CPU", what, word),
                         "Name the CPUs by number.");

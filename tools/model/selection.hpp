@@ -19,9 +19,12 @@ struct Selection {
 std::optional<IdList> parse_nodes(std::string_view what, std::string_view text);
 std::vector<std::string> parse_zones(std::string_view what, std::string_view text);
 
+// Settings wait for a CPU that is offline, so for them a named set takes in such CPUs too.
+enum class Cpus { online, possible };
+
 // Takes a list, all, isolated, housekeeping or local.
 void parse_cpus(std::string_view what, std::string_view text, const Snapshot& machine,
-                Selection& selection);
+                Selection& selection, Cpus among = Cpus::online);
 
 bool selects_zone(const Selection& selection, Id node, std::string_view zone);
 bool selects_cpu(const Selection& selection, const Topology& topology, Id node, Id cpu);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include "base/units.hpp"
 #include "model/selection.hpp"
-#include "model/units.hpp"
 
 namespace pagetune {
 
@@ -28,15 +28,42 @@ struct Change {
 };
 
 // What every request that changes something carries.
-struct Consent {
+struct RequestFlags {
     bool force = false;
     bool dry_run = false;
+    // Isolated cpuset partitions that the module has not been told of. Only a dry run has them.
+    std::optional<IdList> partitions;
 };
+
+inline RequestFlags as_dry_run(RequestFlags flags) {
+    flags.dry_run = true;
+    return flags;
+}
+
+// Whether a setting outlives the socket that made it.
+enum class Lifetime { lasting, temporary };
 
 struct SkippedZone {
     Id node = 0;
     std::string zone;
     std::string reason;
+};
+
+// Temporary state in the module, which keeps other writers out.
+struct Lease {
+    std::string name;
+    std::string refusal;  // what those writers are told
+    int pid = 0;          // 0 if it is in another PID namespace
+};
+
+// What became of a request about pagesets.
+struct Outcome {
+    Snapshot before;
+    Snapshot after;
+    bool dry_run = false;
+    std::vector<SkippedZone> skipped;
+    std::vector<std::string> taken_over;  // the processes that reset --force pushed aside
+    std::uint64_t freed_pages = 0;
 };
 
 // One change, as the module announces it.

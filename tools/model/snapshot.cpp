@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace pagetune {
 
@@ -16,6 +16,12 @@ const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name) 
     const auto found = std::ranges::find_if(
         snapshot.zones, [&](const Zone& zone) { return zone.node == node && zone.name == name; });
     return found == snapshot.zones.end() ? nullptr : &*found;
+}
+
+std::vector<Pageset> all_pagesets(const Zone& zone) {
+    auto pagesets = zone.cpus;
+    pagesets.insert(pagesets.end(), zone.offline_cpus.begin(), zone.offline_cpus.end());
+    return pagesets;
 }
 
 std::uint64_t cached_pages(const Zone& zone) {
@@ -52,6 +58,10 @@ IdList online_cpus(const Snapshot& snapshot) {
         for (const auto& pageset : zone.cpus)
             cpus.insert(pageset.cpu);
     return cpus;
+}
+
+IdList possible_cpus(const Snapshot& snapshot) {
+    return snapshot.topology.possible | online_cpus(snapshot);
 }
 
 IdList bypassed_cpus(const Snapshot& snapshot) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/id_list.hpp"
 #include "model/clearing.hpp"
-#include "model/id_list.hpp"
 
 // Everything that is known about one machine at one moment.
 namespace pagetune {
@@ -36,6 +36,9 @@ struct Pageset {
     Override lasting;  // what is left of `wanted` once expires_ms have passed
     std::uint32_t expires_ms = 0;
     bool bypass = false;
+    // expires_ms is the later of these. Snapshots of pagetune 0.1.0 lack them.
+    std::uint32_t batch_expires_ms = 0;
+    std::uint32_t high_expires_ms = 0;
 
     bool operator==(const Pageset&) const = default;
 };
@@ -94,6 +97,8 @@ struct Feature {
     bool operator==(const Feature&) const = default;
 };
 
+inline constexpr std::array hook_names = {"stat", "hugeclear"};
+
 struct Hook {
     std::string name;
     bool attached = false;
@@ -126,11 +131,15 @@ struct Snapshot {
 std::optional<std::uint64_t> find_counter(const Counters& counters, std::string_view name);
 const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name);
 
+// Those of offline CPUs too.
+std::vector<Pageset> all_pagesets(const Zone& zone);
+
 std::uint64_t cached_pages(const Zone& zone);
 std::uint64_t cached_pages(const Snapshot& snapshot);
 std::uint64_t free_pages(const Snapshot& snapshot);
 std::uint64_t managed_pages(const Snapshot& snapshot);
 IdList online_cpus(const Snapshot& snapshot);
+IdList possible_cpus(const Snapshot& snapshot);
 IdList bypassed_cpus(const Snapshot& snapshot);
 
 // Whether vm.numa_stat is on. Without the sysctl, counters that never moved say no.

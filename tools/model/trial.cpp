@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "model/limits.hpp"
 
 namespace pagetune {
 namespace {
@@ -23,11 +24,13 @@ double mean_elapsed(const Candidate& candidate) {
     return estimate_of(candidate, [](const RunTimes& run) { return run.elapsed; }).mean;
 }
 
-// An eighth of the zone for one list, and under half for all. A zone without lists keeps none.
+// Within the limits for one list and for all of them. A zone without lists keeps none.
 std::uint64_t longest_list(const Zone& zone) {
     if (zone.kernel && zone.kernel->batch <= 1)
         return 0;
-    return zone.managed_pages / std::max<std::size_t>(8, 2 * zone.cpus.size() + 1);
+    // One share is spare, since the zone may shrink before the trial ends.
+    return std::min<std::uint64_t>(pt_list_ceiling(zone.managed_pages),
+                                   pt_zone_ceiling(zone.managed_pages) / (zone.cpus.size() + 1));
 }
 
 // Names its zones: one that could not hold every CPU's list would get the whole request refused.
@@ -44,6 +47,18 @@ Candidate where_it_fits(const std::vector<Zone>& zones, const Selection& where, 
 }
 
 }  // namespace
+
+Profile profile_of(const Candidate& candidate) {
+    auto profile = profile_of(candidate.preview);
+    profile.allow_large |= candidate.change.allow_large;
+    if (const auto& own = candidate.profile) {
+        profile.numa_stat = own->numa_stat ? own->numa_stat : profile.numa_stat;
+        profile.hugeclear = own->hugeclear;
+        profile.calibration = own->calibration;
+        profile.attach = own->attach;
+    }
+    return profile;
+}
 
 Candidate parse_candidate(std::string_view text, const Selection& where, std::uint64_t page_size) {
     Rule rule{.where = where};
@@ -69,7 +84,7 @@ std::vector<Candidate> sweep(const Snapshot& machine, const Selection& where) {
              std::min<std::uint64_t>(1024, ceiling), std::min<std::uint64_t>(8192, ceiling),
              std::min<std::uint64_t>(65536, ceiling)})
         for (const std::uint64_t batch : {63, 255})
-            if (high >= 4 * batch)
+            if (high >= PAGETUNE_MIN_BATCHES_PER_LIST * batch)
                 candidates.push_back(where_it_fits(zones, where, batch, high));
     return candidates;
 }

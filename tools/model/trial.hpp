@@ -2,7 +2,7 @@
 // Candidate settings, and whether one of them is really faster.
 #pragma once
 
-#include "model/settings.hpp"
+#include "model/profile.hpp"
 #include "model/statistics.hpp"
 
 namespace pagetune {
@@ -22,7 +22,19 @@ struct Candidate {
     Change change;
     bool same_as_present = false;
     std::vector<RunTimes> runs;
+    std::optional<Profile> profile;  // for its settings other than overrides and bypass
+    Snapshot preview;                // the machine as it would leave it
 };
+
+struct TrialResult {
+    std::vector<Candidate> candidates;  // a dry run leaves them without runs
+    std::size_t wanted_rounds = 0;
+    std::size_t repeated_runs = 0;  // because they were paused
+    std::optional<std::string> why_no_waits;
+};
+
+// The lasting settings of a machine under the candidate.
+Profile profile_of(const Candidate& candidate);
 
 // "batch=63,high=16M"
 Candidate parse_candidate(std::string_view text, const Selection& where, std::uint64_t page_size);

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/text.hpp"
-#include "model/units.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "doctor/verdicts.hpp"
 #include "report/clearing.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
@@ -85,12 +86,13 @@ std::string locks_text(const Observed& observed) {
         return "Zone locks: not measurable.\n";
     if (observed.locks->empty())
         return "Zone locks: no wait was traced. The first waiter for a lock never is.\n";
-    std::vector<Row> rows = {{"NODE", "ZONE", "FOR LISTS", "TIME", "ROUND LISTS", "TIME"}};
+    std::vector<Row> rows = {{"NODE", "ZONE", "LIST WAITS", "TIME", "OTHER WAITS", "TIME"}};
     for (const auto& zone : *observed.locks)
         rows.push_back({fmt::to_string(zone.node), zone.zone, fmt::to_string(zone.lists.count),
                         time_cell(zone.lists.nanoseconds), fmt::to_string(zone.direct.count),
                         time_cell(zone.direct.nanoseconds)});
-    return "Waits for zone locks:\n" + format_table("rlrrrr", rows) +
+    return "Waits for zone locks, to refill or flush a per-CPU list, and otherwise:\n" +
+           format_table("rlrrrr", rows) +
            histogram_table("WAIT", total_waits(*observed.locks).histogram);
 }
 
@@ -128,12 +130,12 @@ std::string detail_text(const CompactionDetail& detail) {
     const auto& counts = detail.counts;
     if (count(counts, "runs") == 0)
         return "";
-    auto text = wrap(fmt::format(
-        "In {}: {} first visits to a block ({} to a block of an earlier run), {} continuations, "
-        "and {} rescans of {}.",
-        plural(count(counts, "runs"), "run"), count(counts, "first_visits"),
-        count(counts, "revisits"), count(counts, "continuations"), count(counts, "rescans"),
-        plural(count(counts, "rescanned_pages"), "page")));
+    auto text = wrap(
+        fmt::format("In {}: {} scans began a block ({} of them a block of an earlier run), {} "
+                    "resumed where the last had stopped, and {} went again over {}.",
+                    plural(count(counts, "runs"), "run"), count(counts, "first_visits"),
+                    count(counts, "revisits"), count(counts, "continuations"),
+                    count(counts, "rescans"), plural(count(counts, "rescanned_pages"), "page")));
     if (const auto dropped = count(counts, "dropped_runs"); dropped != 0)
         text += fmt::format("Too many tasks compacted: {} runs were not followed.\n", dropped);
     text += histogram_table("STALL", detail.histogram);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <span>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 
 namespace pagetune {
 namespace {
@@ -84,11 +84,11 @@ std::string svg_label(std::size_t x, std::size_t y, std::string text) {
 
 }  // namespace
 
-const char* name_of(BlockKind kind) {
-    constexpr std::array names = {"hole",      "free",   "movable", "other_type",
-                                  "writeback", "pinned", "mlocked", "kernel",
-                                  "slab",      "huge",   "reserved"};
-    return names.at(static_cast<std::size_t>(kind) - 1);
+std::string name_of(BlockKind kind) {
+    constexpr std::array names = {PAGETUNE_BLOCK_KIND_NAMES};
+    std::string name = names.at(static_cast<std::size_t>(kind) - 1);
+    std::ranges::replace(name, '-', '_');
+    return name;
 }
 
 std::string block_map_text(const std::vector<ZoneBlocks>& map, std::uint64_t page_size) {

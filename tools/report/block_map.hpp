@@ -7,7 +7,7 @@
 namespace pagetune {
 
 // The key in JSON, and the word in tables.
-const char* name_of(BlockKind kind);
+std::string name_of(BlockKind kind);
 
 // At most 12 lines for each zone, and a legend.
 std::string block_map_text(const std::vector<ZoneBlocks>& map, std::uint64_t page_size);

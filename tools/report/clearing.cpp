@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "model/units.hpp"
+#include "base/units.hpp"
 #include "report/table.hpp"
 
 namespace pagetune {
@@ -22,12 +22,17 @@ std::string describe(const ClearPlan& plan) {
                                   : fmt::format("{} by {}", plan.method, format_bytes(plan.extent));
 }
 
-Json hook_json(const Hook& hook) {
-    return {{"name", hook.name}, {"attached", hook.attached}, {"kept", hook.kept}};
-}
-
-std::string state_of(const Hook& hook) {
-    return hook.kept ? "kept attached" : hook.attached ? "attached while in use" : "detached";
+// Nothing is known of the result, so "after" repeats "before".
+std::string untimed_report(const Calibration& calibration, Format format) {
+    const auto& [buffer_size, before, timings] = calibration;
+    if (format == Format::json)
+        return change_document(plans_json(before), plans_json(before), true,
+                               {{"buffer_size", buffer_size}, {"timings", Json::array()}});
+    return wrap(fmt::format("Would time {} ways of clearing on {}, and give the fastest to the "
+                            "mode auto. Now 2 MiB pages get {}, and 1 GiB pages {}.",
+                            timings.size(), format_bytes(buffer_size), describe(before.huge),
+                            describe(before.gigantic))) +
+           dry_run_note(true);
 }
 
 }  // namespace
@@ -62,8 +67,10 @@ std::string clear_mode_report(const std::string& before, const std::string& afte
     return change_line("hugeclear", before, after) + dry_run_note(dry_run);
 }
 
-std::string calibration_report(const std::vector<ClearTiming>& timings, std::uint64_t buffer_size,
-                               const AutoPlans& before, bool dry_run, Format format) {
+std::string calibration_report(const Calibration& calibration, bool dry_run, Format format) {
+    if (dry_run)
+        return untimed_report(calibration, format);
+    const auto& [buffer_size, before, timings] = calibration;
     const auto best = best_plans(timings);
     Json list = Json::array();
     std::vector<Row> rows = {{"PAGE", "METHOD", "CLEAR", "VS STOCK", "CLEAR + USE", "VS STOCK"}};
@@ -89,24 +96,7 @@ std::string calibration_report(const std::vector<ClearTiming>& timings, std::uin
     return format_table("llrrrr", rows) +
            fmt::format("Times are for one page, measured on {}.\n\n", format_bytes(buffer_size)) +
            change_line("auto, 2 MiB", describe(before.huge), describe(best.huge)) +
-           change_line("auto, 1 GiB", describe(before.gigantic), describe(best.gigantic)) +
-           dry_run_note(dry_run);
-}
-
-std::string hooks_report(const std::vector<Hook>& hooks, Format format) {
-    Json list = Json::array();
-    std::vector<Row> rows = {{"HOOK", "STATE"}};
-    for (const auto& hook : hooks) {
-        list.push_back(hook_json(hook));
-        rows.push_back({hook.name, state_of(hook)});
-    }
-    return format == Format::json ? json_document({{"hooks", list}}) : format_table("ll", rows);
-}
-
-std::string hook_change_report(const Hook& before, const Hook& after, bool dry_run, Format format) {
-    if (format == Format::json)
-        return change_document(hook_json(before), hook_json(after), dry_run);
-    return change_line(before.name, state_of(before), state_of(after)) + dry_run_note(dry_run);
+           change_line("auto, 1 GiB", describe(before.gigantic), describe(best.gigantic));
 }
 
 }  // namespace pagetune

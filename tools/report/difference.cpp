@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "doctor/diagnosis.hpp"
 #include "model/blocks.hpp"
-#include "model/diagnosis.hpp"
 #include "model/groups.hpp"
 #include "report/json.hpp"
 #include "report/pagesets.hpp"

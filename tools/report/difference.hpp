@@ -2,7 +2,7 @@
 // How two machines differ, and how a machine differs from a profile.
 #pragma once
 
-#include "model/profile.hpp"
+#include "model/drift.hpp"
 #include "report/format.hpp"
 
 namespace pagetune {

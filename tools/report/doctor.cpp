@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "report/json.hpp"
 #include "report/pagesets.hpp"
 #include "report/table.hpp"

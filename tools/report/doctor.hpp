@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "model/diagnosis.hpp"
+#include "doctor/diagnosis.hpp"
 #include "report/format.hpp"
 
 namespace pagetune {

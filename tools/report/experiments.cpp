@@ -5,7 +5,8 @@
 
 #include <cmath>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "model/drift.hpp"
 #include "report/json.hpp"
 #include "report/pagesets.hpp"
 #include "report/table.hpp"
@@ -52,6 +53,34 @@ std::string conclusion(const std::vector<Candidate>& candidates) {
                            : fmt::format(" It cannot be told from: {}.", fmt::join(others, "; ")));
 }
 
+// What was cut short or could not be measured, and what becomes of the winner.
+std::string note_on(const TrialResult& result, const std::optional<std::string>& file) {
+    std::string note;
+    if (result.candidates[0].runs.size() < result.wanted_rounds)
+        note += "It was stopped early. ";
+    if (result.repeated_runs > 0)
+        note += fmt::format("It repeated {} that a stop had disturbed. ",
+                            plural(result.repeated_runs, "run"));
+    if (result.why_no_waits)
+        note += fmt::format("Lock waits are not measurable: {}. ", *result.why_no_waits);
+    if (file)
+        note += find_winner(result.candidates) ? fmt::format("The winner goes to {}.", *file)
+                                               : "No profile is written.";
+    return std::string(trim(note));
+}
+
+// A line for each setting beside the limits.
+std::string other_changes(const Candidate& candidate, const Snapshot& machine) {
+    auto profile = profile_of(candidate);
+    // A trial detaches no hook that is kept.
+    profile.attach.merge(profile_of(machine).attach);
+    std::string text;
+    for (const auto& drift : find_drift(profile, machine, machine))
+        if (drift.setting != "override")
+            text += change_line(drift.setting, drift.actual, drift.wanted);
+    return text;
+}
+
 }  // namespace
 
 std::string bench_report(const std::vector<BenchResult>& results, Format format) {
@@ -83,8 +112,10 @@ std::string bench_report(const std::vector<BenchResult>& results, Format format)
            "Each page is allocated and freed. +- is the 95 % confidence interval.\n";
 }
 
-std::string trial_report(const std::vector<Candidate>& candidates, const std::string& note,
+std::string trial_report(const TrialResult& result, const std::optional<std::string>& file,
                          Format format) {
+    const auto& candidates = result.candidates;
+    const auto note = note_on(result, file);
     Json list = Json::array();
     std::vector<Row> rows = {{"SETTINGS", "ELAPSED S", "USER S", "SYSTEM S", "LOCK WAITS"}};
     for (const auto& candidate : candidates) {
@@ -125,14 +156,16 @@ std::string trial_report(const std::vector<Candidate>& candidates, const std::st
 }
 
 std::string candidates_report(const std::vector<Candidate>& candidates, const Snapshot& before,
-                              const std::vector<Snapshot>& after, Format format) {
+                              Format format) {
     Json list = Json::array();
     std::string text;
     for (std::size_t index = 1; index < candidates.size(); index++) {
-        list.push_back({{"name", candidates[index].name}, {"after", pagesets_json(after[index])}});
-        const auto table = limit_changes_table(before, after[index]);
-        text += fmt::format("{}:\n{}\n", printable(candidates[index].name),
-                            table.empty() ? "No limit would change.\n" : table);
+        const auto& candidate = candidates[index];
+        const auto others = other_changes(candidate, before);
+        list.push_back({{"name", candidate.name}, {"after", pagesets_json(candidate.preview)}});
+        const auto table = limit_changes_table(before, candidate.preview);
+        text += fmt::format("{}:\n{}{}\n", printable(candidate.name),
+                            table.empty() ? "No limit would change.\n" : table, others);
     }
     if (format == Format::json)
         return json_document(

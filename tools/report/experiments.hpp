@@ -10,12 +10,12 @@ namespace pagetune {
 
 std::string bench_report(const std::vector<BenchResult>& results, Format format);
 
-// `note` says what was cut short or could not be measured.
-std::string trial_report(const std::vector<Candidate>& candidates, const std::string& note,
+// `file` is where the winner goes.
+std::string trial_report(const TrialResult& result, const std::optional<std::string>& file,
                          Format format);
 
 // For a dry run: each candidate, and the machine as it would leave it.
 std::string candidates_report(const std::vector<Candidate>& candidates, const Snapshot& before,
-                              const std::vector<Snapshot>& after, Format format);
+                              Format format);
 
 }  // namespace pagetune

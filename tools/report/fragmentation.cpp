@@ -31,12 +31,12 @@ ZoneSummary summarize(const FreeArea& area, const std::vector<ZoneBlocks>& map,
     for (const auto& zone : map) {
         if (zone.node != area.node || zone.zone != area.zone)
             continue;
-        const auto candidates = find_candidates({zone});
-        const auto plan = plan_compaction(candidates, UINT64_MAX);
+        const auto movable = find_movable_blocks({zone});
+        const auto plan = plan_compaction(movable, UINT64_MAX);
         summary.order = zone.order;
         summary.winnable = plan.size();
         summary.cost = cost_of(plan);
-        summary.cost_of_tenth = cost_of(plan_compaction(candidates, (plan.size() + 9) / 10));
+        summary.cost_of_tenth = cost_of(plan_compaction(movable, (plan.size() + 9) / 10));
         for (const auto& block : zone.blocks)
             if (block.kind > BlockKind::movable)
                 summary.obstacles[name_of(block.kind)]++;
@@ -70,7 +70,7 @@ std::string orders_table(const std::vector<FreeArea>& areas) {
 
 std::string summary_text(const std::vector<ZoneSummary>& zones, std::uint64_t page_size) {
     std::vector<Row> rows = {
-        {"NODE", "ZONE", "FREE", "HUGE BLOCKS", "WINNABLE", "PAGES TO MOVE", "FOR FIRST 10 %"}};
+        {"NODE", "ZONE", "FREE", "HUGE BLOCKS", "COULD GAIN", "PAGES TO MOVE", "FOR FIRST 10 %"}};
     std::string obstacles;
     const auto cell = [](std::optional<std::uint64_t> n) { return n ? fmt::to_string(*n) : ""; };
     for (const auto& zone : zones) {
@@ -85,8 +85,8 @@ std::string summary_text(const std::vector<ZoneSummary>& zones, std::uint64_t pa
         for (const auto& [kind, blocks] : zone.obstacles)
             counts.push_back(fmt::format("{} {}", blocks, kind));
         if (!counts.empty())
-            obstacles += wrap(fmt::format("Blocks that cannot be won in node {} {}: {}.", area.node,
-                                          area.zone, fmt::join(counts, ", ")));
+            obstacles += wrap(fmt::format("Blocks that cannot be freed in node {} {}: {}.",
+                                          area.node, area.zone, fmt::join(counts, ", ")));
     }
     return format_table("rlrrrrr", rows) + obstacles;
 }
@@ -152,7 +152,7 @@ std::string plan_report(const std::vector<ZoneBlocks>& map, const std::vector<St
                               {"plan", steps}});
 
     std::vector<Row> rows = {
-        {"NODE", "ZONE", "FREE BLOCKS", "PAGES TO MOVE", "CHEAPEST", "DEAREST"}};
+        {"NODE", "ZONE", "FREE BLOCKS", "PAGES TO MOVE", "LEAST PER BLOCK", "MOST"}};
     for (const auto& [index, own] : by_zone) {
         const std::size_t free =
             std::ranges::count(map[index].blocks, BlockKind::free, &Block::kind);
@@ -162,7 +162,7 @@ std::string plan_report(const std::vector<ZoneBlocks>& map, const std::vector<St
                         fmt::to_string(own.back().pages)});
     }
     return (plan.empty() ? "" : format_table("rlrrrr", rows)) +
-           wrap(fmt::format("Would win {} of {} by moving {}. Clean page cache in them would be "
+           wrap(fmt::format("Would free {} of {} by moving {}. Clean page cache in them would be "
                             "dropped, not moved.",
                             plan.size(), plural(goal.blocks, "block"),
                             plural(cost_of(plan), "page"))) +

@@ -12,6 +12,10 @@ Json override_json(const Pageset& pageset) {
         json["high"] = pageset.wanted.high;
     if (pageset.expires_ms != 0)
         json["expires_ms"] = pageset.expires_ms;
+    if (pageset.batch_expires_ms != 0)
+        json["batch_expires_ms"] = pageset.batch_expires_ms;
+    if (pageset.high_expires_ms != 0)
+        json["high_expires_ms"] = pageset.high_expires_ms;
     return json;
 }
 

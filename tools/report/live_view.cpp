@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
+#include "base/units.hpp"
 #include "model/activity.hpp"
-#include "model/text.hpp"
-#include "model/units.hpp"
 
 namespace pagetune {
 namespace {
@@ -96,8 +96,8 @@ std::size_t graphic_width(std::size_t columns) {
 }
 
 std::string heading(std::string_view first, std::size_t columns) {
-    return fmt::format("\t{:<12}{:>10}{:>10} {:<{}}{:>9}  HISTORY", first, "CACHED", "HIGH", "FILL",
-                       graphic_width(columns) + 7, "PAGES/S");
+    return fmt::format("\t{:<12}{:>10}{:>10} {:<{}}{:>9}  HISTORY", first, "ON LISTS", "HIGH",
+                       "FILL", graphic_width(columns) + 7, "PAGES/S");
 }
 
 std::string gauge_line(const Gauge& gauge, std::uint64_t page_size, std::size_t columns) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "model/diagnosis.hpp"
+#include "doctor/diagnosis.hpp"
 #include "report/json.hpp"
 
 namespace pagetune {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "model/groups.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
@@ -23,16 +24,22 @@ std::string set_by(const Pageset& limits) {
         return "bypass";
     if (!limits.wanted)
         return "kernel";
-    return limits.expires_ms == 0
-               ? "override"
-               : fmt::format("override, {} left", format_duration(Milliseconds(limits.expires_ms)));
+    const auto left = [](std::uint32_t ms) {
+        return ms == 0 ? "" : format_duration(Milliseconds(ms)) + " left";
+    };
+    const auto batch = left(limits.batch_expires_ms);
+    const auto high = left(limits.high_expires_ms);
+    if (batch == high || limits.wanted.batch == 0 || limits.wanted.high == 0)
+        return limits.expires_ms == 0 ? "override" : "override, " + left(limits.expires_ms);
+    return "override" + (batch.empty() ? "" : ", batch " + batch) +
+           (high.empty() ? "" : ", high " + high);
 }
 
 std::string totals_table(const Snapshot& snapshot) {
     const auto bytes = [&](std::uint64_t pages) {
         return format_bytes(pages * snapshot.page_size);
     };
-    std::vector<Row> rows = {{"NODE", "ZONE", "MANAGED", "FREE", "CACHED", "PAGES"}};
+    std::vector<Row> rows = {{"NODE", "ZONE", "MANAGED", "FREE", "ON LISTS", "PAGES"}};
     for (const auto& zone : snapshot.zones)
         rows.push_back({fmt::to_string(zone.node), zone.name, bytes(zone.managed_pages),
                         bytes(zone.free_pages), bytes(cached_pages(zone)),
@@ -82,12 +89,13 @@ std::string limits_table(const Snapshot& snapshot, bool per_cpu) {
     return format_table("rllrrrrrl", rows);
 }
 
-std::string notes(const Snapshot& snapshot) {
+std::string notes(const Snapshot& snapshot, const std::string& holder) {
     std::string text;
     if (!snapshot.topology.isolated.empty())
         text += fmt::format("Isolated CPUs: {}\n", format_id_list(snapshot.topology.isolated));
     if (snapshot.temporary)
-        text += "A running trial holds these settings; the lasting ones return when it ends.\n";
+        text += wrap(fmt::format(
+            "These settings are temporary{}. The lasting ones return when that ends.", holder));
     return text + page_size_note(snapshot);
 }
 
@@ -99,6 +107,40 @@ std::string arrow(const std::string& before, const std::string& after) {
 std::string high_setting(const Group& group) {
     return span(group.limits.high_min.value_or(group.least_high),
                 group.limits.high_max.value_or(group.most_high));
+}
+
+struct Lowered {
+    const Zone& zone;
+    std::uint32_t high;
+    std::uint32_t kernel_high;
+};
+
+// Zones where the change fixes high below what the kernel would allow.
+std::vector<Lowered> lowered_by(const Outcome& outcome) {
+    std::vector<Lowered> lowered;
+    for (const auto& change : limit_changes(outcome.before, outcome.after)) {
+        const auto& zone = *find_zone(outcome.after, change.node, change.zone);
+        const auto kernel = zone.kernel.value_or(Limits());
+        const auto allowed = kernel.high_max.value_or(kernel.high);
+        const auto high = change.after.limits.wanted.high;
+        if (high != 0 && high != change.before.limits.wanted.high && high < allowed &&
+            (lowered.empty() || &lowered.back().zone != &zone))
+            lowered.push_back({zone, high, allowed});
+    }
+    return lowered;
+}
+
+std::string lowered_note(const Outcome& outcome) {
+    const auto lowered = lowered_by(outcome);
+    if (lowered.empty())
+        return "";
+    const auto& [zone, high, allowed] =
+        *std::ranges::max_element(lowered, {}, &Lowered::kernel_high);
+    return wrap(
+        fmt::format("Note: this makes lists shorter in {}. In zone {} of node {} the kernel "
+                    "would allow {} pages ({}), not {}.",
+                    plural(lowered.size(), "zone"), zone.name, zone.node, allowed,
+                    format_bytes(allowed * outcome.after.page_size), high));
 }
 
 Json outcome_json(const Outcome& outcome) {
@@ -120,10 +162,11 @@ std::string page_size_note(const Snapshot& snapshot) {
                        format_bytes(snapshot.page_size));
 }
 
-std::string show_report(const Snapshot& snapshot, bool per_cpu, Format format) {
+std::string show_report(const Snapshot& snapshot, bool per_cpu, Format format,
+                        const std::string& holder) {
     if (format == Format::json)
         return json_document(pagesets_json(snapshot));
-    const auto footer = notes(snapshot);
+    const auto footer = notes(snapshot, holder);
     return totals_table(snapshot) + '\n' + limits_table(snapshot, per_cpu) +
            (footer.empty() ? "" : '\n' + footer);
 }
@@ -146,17 +189,32 @@ std::string change_report(const Outcome& outcome, Format format) {
     if (format == Format::json) {
         auto json = outcome_json(outcome);
         json["changed"] = !limit_changes(outcome.before, outcome.after).empty();
+        json["taken_over"] = outcome.taken_over;
+        json["lowered"] = Json::array();
+        for (const auto& [zone, high, allowed] : lowered_by(outcome))
+            json["lowered"].push_back({{"node", zone.node},
+                                       {"zone", zone.name},
+                                       {"high", high},
+                                       {"kernel_high", allowed}});
         return json_document(json);
     }
     auto text = limit_changes_table(outcome.before, outcome.after);
-    if (text.empty())
+    if (text.empty() && outcome.dry_run && !outcome.taken_over.empty())
+        text = "What else would change is not known until then.\n";
+    else if (text.empty())
         text = outcome.dry_run ? "No limit would change.\n" : "No limit changed.\n";
     for (const auto& zone : outcome.skipped)
-        text += fmt::format("Skipped zone {} of node {}: {}.\n", zone.zone, zone.node, zone.reason);
-    return text + dry_run_note(outcome.dry_run);
+        text += printable(fmt::format("Skipped zone {} of node {}: {}.", zone.zone, zone.node,
+                                      zone.reason)) +
+                '\n';
+    for (const auto& holder : outcome.taken_over)
+        text.insert(
+            0, fmt::format("{} over from {}.\n", outcome.dry_run ? "Would take" : "Took", holder));
+    return text + lowered_note(outcome) + dry_run_note(outcome.dry_run);
 }
 
-std::string drain_report(const Outcome& outcome, std::uint64_t freed_pages, Format format) {
+std::string drain_report(const Outcome& outcome, Format format) {
+    const auto freed_pages = outcome.freed_pages;
     const auto bytes = freed_pages * outcome.before.page_size;
     if (format == Format::json) {
         Json json = {{"freed_pages", freed_pages}, {"freed_bytes", bytes}};

@@ -6,17 +6,12 @@
 
 namespace pagetune {
 
-std::string show_report(const Snapshot& snapshot, bool per_cpu, Format format);
-
-struct Outcome {
-    Snapshot before;
-    Snapshot after;
-    bool dry_run = false;
-    std::vector<SkippedZone> skipped;
-};
+// `holder` goes on the sentence that says that the settings are temporary.
+std::string show_report(const Snapshot& snapshot, bool per_cpu, Format format,
+                        const std::string& holder = "");
 
 std::string change_report(const Outcome& outcome, Format format);
-std::string drain_report(const Outcome& outcome, std::uint64_t freed_pages, Format format);
+std::string drain_report(const Outcome& outcome, Format format);
 
 // The limits that differ, as a table. Empty if none does.
 std::string limit_changes_table(const Snapshot& before, const Snapshot& after);

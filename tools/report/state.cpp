@@ -3,7 +3,7 @@
 
 #include <fmt/chrono.h>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
 

@@ -10,7 +10,7 @@ using Row = std::vector<std::string>;
 
 // The first row holds the headings. `align` has an 'l' or an 'r' for each column.
 // A column with nothing under its heading is left out.
-std::string format_table(std::string_view align, const std::vector<Row>& rows);
+std::string format_table(std::string_view align, std::vector<Row> rows);
 
 // "what: before -> after", or that it is unchanged.
 std::string change_line(const std::string& what, const std::string& before,

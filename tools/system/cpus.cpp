@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace pagetune {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace pagetune {
 
@@ -34,15 +34,6 @@ std::string read_file(const Path& path);
 // The trimmed text of a small file that may be missing or unreadable.
 std::optional<std::string> read_value(const Path& path);
 
-// For sysfs and sysctl files.
-void write_value(const Path& path, std::string_view text);
-
-// Readers see the old content or the new, never a part.
-void replace_file(const Path& path, std::string_view text);
-
 bool path_exists(const Path& path);
-
-// Writes to standard output at once, and fails if it cannot.
-void print(std::string_view text);
 
 }  // namespace pagetune

@@ -6,39 +6,29 @@
 
 #include <bit>
 
-#include "model/proc_tables.hpp"
-#include "model/snapshot_file.hpp"
-#include "model/text.hpp"
-#include "model/units.hpp"
-#include "model/zoneinfo.hpp"
-#include "system/clearing.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "parse/proc_tables.hpp"
+#include "parse/profile_file.hpp"
+#include "parse/snapshot_file.hpp"
+#include "parse/zoneinfo.hpp"
 #include "system/cpus.hpp"
-#include "system/hooks.hpp"
-#include "system/pagesets.hpp"
 
 namespace pagetune {
 namespace {
 
-// Where a machine's /proc and /sys are, or were copied to.
-struct Tree {
-    Path proc;
-    Path sys;
-};
-
-const Tree live_tree = {"/proc", "/sys"};
-
-std::optional<Path> find_file(const Tree& tree, const std::string& name) {
+std::optional<Path> find_file(const Host& host, const std::string& name) {
     for (const auto& spelling : {name, name + ".txt"})
-        if (path_exists(tree.proc / spelling))
-            return tree.proc / spelling;
+        if (path_exists(host.proc / spelling))
+            return host.proc / spelling;
     return std::nullopt;
 }
 
 // A copy that was made without permission is empty, and counts as missing.
 template <typename Table>
-Table read_table(const Tree& tree, const std::string& name,
+Table read_table(const Host& host, const std::string& name,
                  Table (*parse)(std::string_view, std::string_view)) {
-    const auto file = find_file(tree, name);
+    const auto file = find_file(host, name);
     const auto text = file ? read_file(*file) : "";
     return file && !trim(text).empty() ? parse(file->string(), text) : Table();
 }
@@ -50,11 +40,11 @@ void add_zoneinfo(const Path& file, std::string_view text, Snapshot& snapshot) {
 }
 
 // A node's own file has the counters of zoneinfo under other names.
-void add_numa_counters(const Tree& tree, Snapshot& snapshot) {
+void add_numa_counters(const Host& host, Snapshot& snapshot) {
     static const std::map<std::string, std::string> names = {{"interleave_hit", "numa_interleave"},
                                                              {"local_node", "numa_local"},
                                                              {"other_node", "numa_other"}};
-    for (const auto& [node, folder] : node_folders(tree.sys)) {
+    for (const auto& [node, folder] : node_folders(host.sys)) {
         const auto file = folder / "numastat";
         if (const auto text = read_value(file))
             for (const auto& [name, value] : parse_counters(file.string(), *text))
@@ -62,24 +52,24 @@ void add_numa_counters(const Tree& tree, Snapshot& snapshot) {
     }
 }
 
-std::string read_release(const Tree& tree) {
-    if (const auto release = read_value(tree.proc / "sys/kernel/osrelease"))
+std::string read_release(const Host& host) {
+    if (const auto release = read_value(host.proc / "sys/kernel/osrelease"))
         return printable(*release);
-    const auto version = read_value(tree.proc / "version").value_or("");
+    const auto version = read_value(host.proc / "version").value_or("");
     std::string_view words = version;
     return take_word(words) == "Linux" && take_word(words) == "version"
                ? printable(take_word(words))
                : "";
 }
 
-void add_surroundings(const Tree& tree, Snapshot& snapshot) {
-    snapshot.kernel_release = read_release(tree);
+void add_surroundings(const Host& host, Snapshot& snapshot) {
+    snapshot.kernel_release = read_release(host);
     for (const auto* name : {"min_free_kbytes", "numa_stat", "percpu_pagelist_fraction",
                              "percpu_pagelist_high_fraction", "watermark_scale_factor"})
-        if (const auto value = to_number(read_value(tree.proc / "sys/vm" / name).value_or("")))
+        if (const auto value = to_number(read_value(host.proc / "sys/vm" / name).value_or("")))
             snapshot.sysctls[name] = *value;
-    snapshot.vmstat = read_table(tree, "vmstat", parse_counters);
-    add_numa_counters(tree, snapshot);
+    snapshot.vmstat = read_table(host, "vmstat", parse_counters);
+    add_numa_counters(host, snapshot);
 }
 
 // Never on a live machine, where reading pagetypeinfo holds the zone lock for long.
@@ -89,30 +79,9 @@ void add_free_types(std::vector<FreeArea> types, Snapshot& snapshot) {
         snapshot.free_areas = sum_over_types(snapshot.free_types);
 }
 
-Snapshot read_this_machine(Netlink* module, Detail detail) {
-    Snapshot snapshot{.page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
-                      .topology = read_topology(live_tree.sys)};
-    if (module != nullptr && has_feature(*module, "pagesets"))
-        read_pagesets(*module, snapshot);
-    else
-        add_zoneinfo("/proc/zoneinfo", read_file("/proc/zoneinfo"), snapshot);
-    if (detail == Detail::pagesets)
-        return snapshot;
-    add_surroundings(live_tree, snapshot);
-    if (detail != Detail::counters)
-        snapshot.free_areas = read_table(live_tree, "buddyinfo", parse_buddyinfo);
-    if (module == nullptr)
-        return snapshot;
-    snapshot.features = read_features(*module);
-    snapshot.hooks = read_hooks(*module);
-    if (has_feature(*module, "hugeclear"))
-        snapshot.hugeclear = read_hugeclear(*module);
-    return snapshot;
-}
-
 // MemTotal is the zones' managed pages, in KiB.
-void infer_page_size(const Tree& tree, Snapshot& snapshot) {
-    const auto meminfo = read_value(tree.proc / "meminfo").value_or("");
+void infer_page_size(const Host& host, Snapshot& snapshot) {
+    const auto meminfo = read_value(host.proc / "meminfo").value_or("");
     const auto start = meminfo.find("MemTotal:");
     if (start == std::string::npos || managed_pages(snapshot) == 0)
         return;
@@ -126,22 +95,22 @@ void infer_page_size(const Tree& tree, Snapshot& snapshot) {
 }
 
 Snapshot read_folder(const Path& folder, Detail detail, Zones zones) {
-    const Tree tree = {path_exists(folder / "proc") ? folder / "proc" : folder, folder / "sys"};
-    Snapshot snapshot{.page_size_assumed = true, .topology = read_topology(tree.sys)};
-    const auto zoneinfo = find_file(tree, "zoneinfo");
+    const Host host = {path_exists(folder / "proc") ? folder / "proc" : folder, folder / "sys"};
+    Snapshot snapshot{.page_size_assumed = true, .topology = read_topology(host.sys)};
+    const auto zoneinfo = find_file(host, "zoneinfo");
     if (zoneinfo)
         add_zoneinfo(*zoneinfo, read_file(*zoneinfo), snapshot);
     if (detail != Detail::pagesets) {
-        add_surroundings(tree, snapshot);
-        snapshot.free_areas = read_table(tree, "buddyinfo", parse_buddyinfo);
-        add_free_types(read_table(tree, "pagetypeinfo", parse_pagetypeinfo), snapshot);
+        add_surroundings(host, snapshot);
+        snapshot.free_areas = read_table(host, "buddyinfo", parse_buddyinfo);
+        add_free_types(read_table(host, "pagetypeinfo", parse_pagetypeinfo), snapshot);
     }
     if (!zoneinfo &&
         (zones == Zones::required || (snapshot.free_areas.empty() && snapshot.vmstat.empty())))
         throw Error(Exit::usage,
                     fmt::format("{} has no zoneinfo or proc/zoneinfo", folder.string()),
                     "Save /proc/zoneinfo there, or run pagetune snapshot on that machine.");
-    infer_page_size(tree, snapshot);
+    infer_page_size(host, snapshot);
     return snapshot;
 }
 
@@ -170,15 +139,16 @@ Snapshot read_one_file(const Path& file, Zones zones) {
 
 }  // namespace
 
-Snapshot read_live(Detail detail) {
-    if (!module_loaded())
-        return read_this_machine(nullptr, detail);
-    Netlink module;
-    return read_this_machine(&module, detail);
-}
-
-Snapshot read_live(Netlink& module, Detail detail) {
-    return read_this_machine(&module, detail);
+Snapshot read_host(const Host& host, Detail detail, Zones zones) {
+    Snapshot snapshot{.page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
+                      .topology = read_topology(host.sys)};
+    if (zones == Zones::required)
+        add_zoneinfo(host.proc / "zoneinfo", read_file(host.proc / "zoneinfo"), snapshot);
+    if (detail != Detail::pagesets)
+        add_surroundings(host, snapshot);
+    if (detail == Detail::everything)
+        snapshot.free_areas = read_table(host, "buddyinfo", parse_buddyinfo);
+    return snapshot;
 }
 
 Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
@@ -198,29 +168,21 @@ Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t
     return snapshot;
 }
 
-Counters read_vmstat() {
-    return parse_counters("/proc/vmstat", read_file("/proc/vmstat"));
+Counters read_vmstat(const Host& host) {
+    return parse_counters((host.proc / "vmstat").string(), read_file(host.proc / "vmstat"));
 }
 
-std::vector<FreeArea> read_buddyinfo() {
-    return parse_buddyinfo("/proc/buddyinfo", read_file("/proc/buddyinfo"));
+std::vector<FreeArea> read_buddyinfo(const Host& host) {
+    return parse_buddyinfo((host.proc / "buddyinfo").string(), read_file(host.proc / "buddyinfo"));
 }
 
-Netlink connect_to_measure() {
-    try {
-        return connect_to_change(false);
-    } catch (const Error& error) {
-        if (error.code != EPERM)
-            throw;
-        return {};
-    }
+std::vector<FreeArea> read_pagetypeinfo(const Host& host) {
+    const auto file = host.proc / "pagetypeinfo";
+    return parse_pagetypeinfo(file.string(), read_file(file));
 }
 
-Netlink connect_to_change(bool dry_run) {
-    Netlink module;
-    if (const auto partitions = read_partitions("/sys"); partitions && !dry_run)
-        report_partitions(module, *partitions);
-    return module;
+Profile read_profile(const Path& file) {
+    return parse_profile(file.string(), read_file(file));
 }
 
 }  // namespace pagetune

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-#include "model/snapshot.hpp"
+#include "model/profile.hpp"
 #include "system/files.hpp"
-#include "system/netlink.hpp"
 
 // Snapshots of this machine, and of saved ones.
 namespace pagetune {
@@ -14,24 +13,28 @@ enum class Detail {
     everything,  // and that too
 };
 
-// Whether saved files must include zoneinfo.
+// Whether zoneinfo must be read.
 enum class Zones { required, optional };
 
-// Pagesets come from the module where it is loaded, which takes no zone lock; else from /proc.
-Snapshot read_live(Detail detail);
-Snapshot read_live(Netlink& module, Detail detail);
+// Where a machine's /proc and /sys are, or were copied to.
+struct Host {
+    Path proc = "/proc";
+    Path sys = "/sys";
+    Path state = "/run/pagetune";
+};
+
+// What a running kernel tells without the module. Zones that are optional are left out.
+Snapshot read_host(const Host& host, Detail detail, Zones zones);
 
 // A folder of /proc files, a sosreport, one such file, or a snapshot.
 Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
                     Zones zones = Zones::required);
 
-Counters read_vmstat();
-std::vector<FreeArea> read_buddyinfo();
+Counters read_vmstat(const Host& host = {});
+std::vector<FreeArea> read_buddyinfo(const Host& host = {});
+// It holds each zone's lock for long.
+std::vector<FreeArea> read_pagetypeinfo(const Host& host = {});
 
-// Connects in order to change something: the module first learns which CPUs are isolated.
-Netlink connect_to_change(bool dry_run);
-
-// The same, for a command that is still of use without privilege.
-Netlink connect_to_measure();
+Profile read_profile(const Path& file);
 
 }  // namespace pagetune

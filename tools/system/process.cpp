@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <grp.h>
-#include <poll.h>
 #include <pwd.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -16,25 +16,13 @@
 #include <csignal>
 #include <cstring>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "system/cpus.hpp"
 #include "system/files.hpp"
+#include "system/keeper.hpp"
 
 namespace pagetune {
 namespace {
-
-volatile std::sig_atomic_t signalled = 0;
-
-// Returns whether `fd` became readable. A signal just before poll() is seen at the next turn.
-bool wait_for(int fd, Clock::time_point end, bool interruptible) {
-    pollfd waiting{.fd = fd, .events = POLLIN};
-    while (Clock::now() < end && !(interruptible && interrupted())) {
-        const auto left = std::chrono::ceil<Milliseconds>(end - Clock::now());
-        if (poll(&waiting, 1, static_cast<int>(std::clamp<long>(left.count(), 0, 1000))) > 0)
-            return true;
-    }
-    return false;
-}
 
 bool become(const User& user) {
     return initgroups(user.name.c_str(), user.gid) == 0 && setgid(user.gid) == 0 &&
@@ -46,6 +34,7 @@ bool become(const User& user) {
 // Returns only if it fails.
 void execute(const Program& program) {
     restore_affinity();
+    restore_signals();
     if (program.user && !become(*program.user))
         return;
     if (program.unattended) {
@@ -65,22 +54,38 @@ void execute(const Program& program) {
     execvp(words[0], words.data());
 }
 
-pid_t start(const Program& program) {
+using SharedReport = std::unique_ptr<KeeperReport, void (*)(KeeperReport*)>;
+
+SharedReport share_report() {
+    void* memory = mmap(nullptr, sizeof(KeeperReport), PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        throw std::bad_alloc();
+    return {new (memory) KeeperReport, [](KeeperReport* it) { munmap(it, sizeof(*it)); }};
+}
+
+pid_t start(const Program& program, KeeperReport& report) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0)
         throw file_error("run", program.words[0]);
     const Descriptor reader(ends[0]);
+    const auto run = [&] {
+        execute(program);
+        const int code = errno;
+        _exit(write(ends[1], &code, sizeof(code)) > 0 ? 127 : 126);
+    };
+    const pid_t parent = getpid();
     const pid_t child = fork();
     int code = errno;
-    if (child == 0) {
-        execute(program);
-        code = errno;
-        _exit(write(ends[1], &code, sizeof(code)) > 0 ? 127 : 126);
-    }
+    if (child == 0 && program.unattended)
+        become_keeper(parent, run, report);
+    if (child == 0)
+        run();
     close(ends[1]);
     if (child > 0 && TEMP_FAILURE_RETRY(read(reader.get(), &code, sizeof(code))) <= 0)
         return child;
-    waitpid(child, nullptr, 0);
+    if (child > 0)
+        waitpid(child, nullptr, 0);
     throw Error(Exit::failed,
                 fmt::format("cannot run {}: {}", quote(program.words[0]), std::strerror(code)),
                 "Check the command after --.");
@@ -91,29 +96,6 @@ double to_seconds(const timeval& time) {
 }
 
 }  // namespace
-
-void catch_interrupts() {
-    struct sigaction action {};
-    action.sa_handler = [](int) { signalled = 1; };
-    action.sa_flags = SA_RESTART;
-    for (const int number : {SIGINT, SIGTERM, SIGHUP})
-        sigaction(number, &action, nullptr);
-    // If our parent ignored it, there would be no child to wait for.
-    std::signal(SIGCHLD, SIG_DFL);
-}
-
-bool interrupted() {
-    return signalled != 0;
-}
-
-bool sleep_until(Clock::time_point end) {
-    wait_for(-1, end, true);
-    return !interrupted();
-}
-
-double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 User find_user(const std::string& name) {
     const auto* entry = getpwnam(name.c_str());
@@ -126,22 +108,28 @@ User find_user(const std::string& name) {
 
 Finished run_program(const Program& program) {
     const auto started = Clock::now();
-    const pid_t child = start(program);
+    const int resumed = times_resumed();
+    const auto report = share_report();
+    const pid_t child = start(program, *report);
     const Descriptor exited(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
 
     Finished finished;
-    finished.cut_short = exited.get() >= 0 && !wait_for(exited.get(), program.deadline, true);
+    finished.cut_short = exited.get() >= 0 && !wait_for(exited.get(), program.deadline);
     if (finished.cut_short) {
-        const pid_t target = program.unattended ? -child : child;
-        kill(target, SIGTERM);
-        if (!wait_for(exited.get(), Clock::now() + std::chrono::seconds(2), false))
-            kill(target, SIGKILL);
+        kill(child, SIGTERM);
+        kill(child, SIGCONT);
+        if (!program.unattended &&
+            !wait_for(exited.get(), Clock::now() + std::chrono::seconds(2), false))
+            kill(child, SIGKILL);
     }
     int status = 0;
     rusage usage{};
     TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage));
     finished.times = {seconds_since(started), to_seconds(usage.ru_utime),
                       to_seconds(usage.ru_stime)};
+    finished.paused = report->paused || times_resumed() != resumed;
+    if (report->ended)
+        status = report->status;
     if (WIFSIGNALED(status))
         finished.failure = fmt::format("was killed by signal {}", WTERMSIG(status));
     else if (WEXITSTATUS(status) != 0)

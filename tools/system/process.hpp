@@ -1,25 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Signals, time, and the user's own commands.
+// The user's own commands.
 #pragma once
 
 #include <sys/types.h>
 
-#include <chrono>
-
 #include "model/trial.hpp"
+#include "system/signals.hpp"
 
 namespace pagetune {
-
-using Clock = std::chrono::steady_clock;
-
-// From here on SIGINT, SIGTERM and SIGHUP only set interrupted().
-void catch_interrupts();
-bool interrupted();
-
-// Returns false if it was interrupted.
-bool sleep_until(Clock::time_point end);
-
-double seconds_since(Clock::time_point start);
 
 struct User {
     std::string name;
@@ -35,7 +23,8 @@ struct Program {
     std::vector<std::string> words;
     std::optional<User> user;
     bool output_to_stderr = false;
-    // It gets no input, its output is dropped, and it ends with us or at the deadline.
+    // It gets no input, its output is dropped, and it and all that it started end with us or
+    // at the deadline.
     bool unattended = false;
     Clock::time_point deadline = Clock::time_point::max();
 };
@@ -44,6 +33,7 @@ struct Finished {
     RunTimes times;
     std::string failure;  // such as "exited with status 1"; empty for success
     bool cut_short = false;
+    bool paused = false;  // it or we were stopped meanwhile, so its times mean nothing
 };
 
 // With the affinity that we were started with. Needs catch_interrupts().

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 #define NCURSES_NOMACROS
 #include <curses.h>
@@ -19,7 +19,7 @@ bool output_is_terminal() {
 
 void Progress::show(std::string_view text) {
     if (isatty(STDERR_FILENO) != 0 && (shown_ || !text.empty()))
-        std::fprintf(stderr, "\r%s\x1b[K", printable(text).substr(0, 79).c_str());
+        std::fprintf(stderr, "\r%s\x1b[K", std::string(cut_to_width(printable(text), 79)).c_str());
     shown_ = !text.empty();
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/blocks.hpp"
 
-#include "model/proc_tables.hpp"
+#include "parse/proc_tables.hpp"
 #include "report/block_map.hpp"
 #include "report/fragmentation.hpp"
 #include "tests/examples.hpp"
@@ -22,18 +22,18 @@ const ZoneBlocks zone = {0,
                           holding(0, BlockKind::free), holding(500), holding(2, BlockKind::slab)}};
 
 TEST(Plan, TakesTheCheapestAndNoObstacle) {
-    const auto plan = plan_compaction(find_candidates({zone}), 2);
+    const auto plan = plan_compaction(find_movable_blocks({zone}), 2);
     ASSERT_EQ(plan.size(), 2U);
     EXPECT_EQ(plan[0].pfn, 1024U + 512);
     EXPECT_EQ(cost_of(plan), 50U);
 }
 
 TEST(Plan, KeepsToTheRoomTheBudgetAndTheWatermark) {
-    EXPECT_EQ(plan_compaction(find_candidates({zone}), 99).size(), 3U);
-    EXPECT_EQ(plan_compaction(find_candidates({zone}), 99, 49).size(), 1U);
+    EXPECT_EQ(plan_compaction(find_movable_blocks({zone}), 99).size(), 3U);
+    EXPECT_EQ(plan_compaction(find_movable_blocks({zone}), 99, 49).size(), 1U);
     auto tight = zone;
     tight.high_watermark = 1600;
-    EXPECT_EQ(plan_compaction(find_candidates({tight}), 99).size(), 1U);
+    EXPECT_EQ(plan_compaction(find_movable_blocks({tight}), 99).size(), 1U);
 }
 
 TEST(Frag, NamesWhatPinsTheRest) {

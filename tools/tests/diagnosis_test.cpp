@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/diagnosis.hpp"
+#include "doctor/diagnosis.hpp"
 
 #include "system/machine.hpp"
 #include "tests/examples.hpp"

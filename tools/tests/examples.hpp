@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/snapshot.hpp"
 
 namespace pagetune {

@@ -4,9 +4,9 @@
 
 #include <linux/netlink.h>
 
+#include "client/netlink.hpp"
 #include "model/formula.hpp"
 #include "report/json.hpp"
-#include "system/netlink.hpp"
 #include "tests/examples.hpp"
 
 namespace pagetune {

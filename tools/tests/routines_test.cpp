@@ -70,11 +70,11 @@ TEST(Routines, PauseAfterEachExtentAndEndAtTheFault) {
         std::size_t cleared = 0;
         buffer.fill(dirt);
         on_pause = [&] {
-            EXPECT_LE(zero_bytes() - cleared, PT_CLEAR_DEFAULT_EXTENT);
+            EXPECT_LE(zero_bytes() - cleared, PAGETUNE_DEFAULT_EXTENT);
             cleared = zero_bytes();
             EXPECT_EQ(base[fault], dirt);
         };
-        pt_clear(base, 2 << 20, fault, {method, PT_CLEAR_DEFAULT_EXTENT});
+        pt_clear(base, 2 << 20, fault, {method, PAGETUNE_DEFAULT_EXTENT});
         on_pause = nullptr;
         EXPECT_EQ(cleared, (2 << 20) - page);
     }

@@ -4,10 +4,10 @@
 #include <regex>
 #include <sstream>
 
-#include "model/lines.hpp"
-#include "model/proc_tables.hpp"
-#include "model/snapshot_file.hpp"
-#include "model/zoneinfo.hpp"
+#include "parse/lines.hpp"
+#include "parse/proc_tables.hpp"
+#include "parse/snapshot_file.hpp"
+#include "parse/zoneinfo.hpp"
 #include "system/machine.hpp"
 #include "tests/examples.hpp"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Profiles and snapshots, which must open in every later release.
-#include "model/lines.hpp"
 #include "model/profile.hpp"
-#include "model/snapshot_file.hpp"
+#include "parse/lines.hpp"
+#include "parse/snapshot_file.hpp"
 #include "report/difference.hpp"
 #include "report/metrics.hpp"
 #include "system/profiles.hpp"

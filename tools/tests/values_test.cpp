@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Numbers, lists, selections and text as users write them.
+#include "base/text.hpp"
+#include "base/units.hpp"
 #include "model/selection.hpp"
-#include "model/text.hpp"
-#include "model/units.hpp"
 #include "tests/examples.hpp"
 
 namespace pagetune {

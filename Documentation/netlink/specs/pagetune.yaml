@@ -57,6 +57,10 @@ definitions:
     type: const
     value: 16777216
   -
+    name: default-extent
+    type: const
+    value: 262144
+  -
     name: max-extent
     type: const
     value: 33554432

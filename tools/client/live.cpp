@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "client/live.hpp"
+
+#include "client/clearing.hpp"
+#include "client/features.hpp"
+#include "client/hooks.hpp"
+#include "client/netlink.hpp"
+#include "client/pagesets.hpp"
+
+namespace pagetune {
+
+Snapshot read_live(Detail detail) {
+    try {
+        Netlink module;
+        return read_live(module, detail);
+    } catch (const Error& error) {
+        if (!is_module_gone(error))
+            throw;
+        return read_host({}, detail, Zones::required);
+    }
+}
+
+Snapshot read_live(Module& module, Detail detail, const Host& host) {
+    const bool has_pagesets = has_feature(module, "pagesets");
+    auto snapshot = read_host(host, detail, has_pagesets ? Zones::optional : Zones::required);
+    if (has_pagesets)
+        read_pagesets(module, snapshot);
+    if (detail == Detail::pagesets)
+        return snapshot;
+    snapshot.features = read_features(module);
+    snapshot.hooks = read_hooks(module);
+    // A rival patch turns the feature off, but the mode stays what it was.
+    const auto clearing = read_hugeclear(module);
+    if (has_feature(module, "hugeclear") || clearing.mode != "off")
+        snapshot.hugeclear = clearing;
+    return snapshot;
+}
+
+}  // namespace pagetune

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Whether a zone's limits are ones that some kernel would give a zone of its size.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/units.hpp"
+#include "doctor/diagnosis.hpp"
+#include "model/formula.hpp"
+
+namespace pagetune {
+namespace {
+
+// Saved files do not mark overrides, but the kernel gives all of a zone's CPUs one batch.
+std::optional<Limits> kernels_limits(const Zone& zone) {
+    if (zone.kernel)
+        return zone.kernel;
+    const auto& first = zone.cpus.front();
+    if (std::ranges::any_of(zone.cpus, [&](const Pageset& p) { return p.batch != first.batch; }))
+        return std::nullopt;
+    return Limits{first.batch, first.high_min.value_or(first.high), first.high_max};
+}
+
+// Only x86 has a DMA zone of 16 MiB, and its pages are 4K.
+std::vector<std::uint64_t> possible_page_sizes(const Snapshot& snapshot) {
+    const bool x86 = std::ranges::any_of(snapshot.zones, [](const Zone& zone) {
+        return zone.name == "DMA" && zone.managed_pages <= 4096;
+    });
+    if (!snapshot.page_size_assumed || x86)
+        return {snapshot.page_size};
+    return {4096, 16384, 65536};
+}
+
+// A zone gains and loses a little after boot, which can tip it over a step of the formula.
+bool batch_fits(const Snapshot& snapshot, const Zone& zone, const Limits& limits) {
+    const bool maybe_old =
+        !zone.kernel && kernel_at_least(snapshot, 4, 19) != true && limits.high == 6 * limits.batch;
+    return std::ranges::any_of(possible_page_sizes(snapshot), [&](std::uint64_t page_size) {
+        return std::max(limits.batch, 1U) >=
+                   kernel_batch(zone.managed_pages * 4 / 5, page_size, maybe_old) &&
+               limits.batch <= kernel_batch(zone.managed_pages * 5 / 4, page_size);
+    });
+}
+
+// The old fraction sysctl makes batch a quarter of high, up to a cap. So may an override.
+bool set_by_hand(const Snapshot& snapshot, const Zone& zone, const Limits& limits) {
+    if (const auto fraction = find_counter(snapshot.sysctls, "percpu_pagelist_fraction"))
+        return *fraction != 0;
+    if (zone.kernel || snapshot.sysctls.contains("percpu_pagelist_high_fraction"))
+        return !zone.kernel && !std::has_single_bit(limits.batch + 1);
+    const bool alone_in_zone = limits.high / 4 == limits.batch && limits.high % 4 != 0;
+    return !std::has_single_bit(limits.batch + 1) || alone_in_zone;
+}
+
+// high is judged only where the sysctls behind it are known, and it does not tune itself.
+std::optional<std::uint32_t> better_high(const Snapshot& snapshot, const Zone& zone,
+                                         const Limits& limits) {
+    const auto expected = expected_limits(snapshot, zone);
+    if (!expected || limits.batch <= 1 ||
+        expected->high_max.has_value() != limits.high_max.has_value())
+        return std::nullopt;
+    // Without a range, a Movable zone's high depends on watermark rules that vary.
+    if (!limits.high_max && zone.name == "Movable")
+        return std::nullopt;
+    const std::uint64_t has = limits.high_max.value_or(limits.high);
+    const std::uint64_t wants = expected->high_max.value_or(expected->high);
+    // Offline CPUs and memoryless nodes change how many share a zone, so only a gross misfit
+    // counts.
+    return wants > 3 * has || has > 3 * wants * zone.cpus.size() ? std::optional(wants)
+                                                                 : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone) {
+    const auto limits = zone.managed_pages == 0 ? std::nullopt : kernels_limits(zone);
+    if (!limits || (!zone.kernel && limits->batch == 1 && limits->high == 0 &&
+                    snapshot.page_size_assumed && zone.managed_pages <= 8192))
+        return std::nullopt;
+
+    const auto batch = kernel_batch(zone.managed_pages, snapshot.page_size);
+    const auto high = better_high(snapshot, zone, *limits);
+    const bool batch_is_stale =
+        !set_by_hand(snapshot, zone, *limits) && !batch_fits(snapshot, zone, *limits);
+    if (!batch_is_stale && !high)
+        return std::nullopt;
+
+    Finding finding{
+        "stale-limits",
+        Severity::warning,
+        fmt::format("batch {} and high {} do not fit a zone of {}, which should have {}.",
+                    limits->batch, limits->high_max.value_or(limits->high),
+                    format_bytes(zone.managed_pages * snapshot.page_size),
+                    batch_is_stale ? fmt::format("batch {}", batch)
+                                   : fmt::format("high {}", high.value_or(0))),
+        "pagetune recalc",
+        {{"batch", limits->batch},
+         {"high", limits->high},
+         {"managed_pages", zone.managed_pages},
+         {"expected_batch", batch}},
+        zone.node,
+        zone.name};
+    if (high)
+        finding.evidence["expected_high"] = *high;
+    return finding;
+}
+
+}  // namespace pagetune

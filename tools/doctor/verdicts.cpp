@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "doctor/verdicts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "model/groups.hpp"
+
+namespace pagetune {
+namespace {
+
+// Below this share of the time, waiting is not what makes a machine slow.
+constexpr double notable_share = 0.01;
+constexpr std::uint64_t notable_stall_ns = 30'000'000;
+
+// The kernel never traces the first waiter for a lock. That one waits only while the lock is
+// held, and no allocation or free holds it this long for a page.
+constexpr double most_hold_ns_per_page = 1000;
+
+std::string trial_command(const std::vector<std::string>& program) {
+    std::string command = "pagetune trial --sweep --";
+    for (const auto& word : program)
+        command += " " + shell_word(word);
+    return program.empty() ? command + " COMMAND" : command;
+}
+
+// Settings of ours that send CPUs to the zone's lock more often than the kernel's would.
+std::optional<Verdict> blame_settings(const Zone& zone) {
+    const auto kernel = zone.kernel.value_or(Limits());
+    for (const auto& group : group_by_limits(zone.cpus)) {
+        const auto& limits = group.limits;
+        const auto cpus = format_id_list(group.cpus);
+        if (limits.bypass)
+            return Verdict{"",
+                           fmt::format("Bypass sends CPUs {} to the lock for every page.",
+                                       abbreviate_id_list(group.cpus)),
+                           "pagetune bypass off --cpus " + cpus};
+        if ((limits.wanted.batch != 0 && limits.batch < kernel.batch) ||
+            (limits.wanted.high != 0 && limits.high < kernel.high_max.value_or(kernel.high)))
+            return Verdict{
+                "",
+                fmt::format("An override gives CPUs {} batch {} and high {} in zone {} of node {}, "
+                            "where the kernel allows {} and {}.",
+                            abbreviate_id_list(group.cpus), limits.batch, limits.high, zone.name,
+                            zone.node, kernel.batch, kernel.high_max.value_or(kernel.high)),
+                fmt::format("pagetune reset --node {} --zone {} --cpus {}", zone.node,
+                            shell_word(zone.name), cpus)};
+    }
+    return std::nullopt;
+}
+
+// Looks first at the zone with the longest waits. If none was traced, it may be any.
+Verdict with_cause(Verdict verdict, const Activity& activity, const std::vector<LockWaits>& locks) {
+    std::multimap<std::uint64_t, const Zone*, std::greater<>> suspects;
+    for (const auto& zone : activity.zones) {
+        const auto waits = std::ranges::find_if(locks, [&](const LockWaits& lock) {
+            return lock.node == zone.node && lock.zone == zone.name;
+        });
+        if (waits != locks.end())
+            suspects.emplace(waits->lists.nanoseconds + waits->direct.nanoseconds, &zone);
+        else if (locks.empty())
+            suspects.emplace(zone.managed_pages, &zone);
+    }
+    for (const auto& [weight, zone] : suspects)
+        if (const auto cause = blame_settings(*zone))
+            return {verdict.id, verdict.text + " " + cause->text, cause->command};
+    return verdict;
+}
+
+}  // namespace
+
+Verdict judge_locks(const Activity& activity, const std::vector<std::string>& program) {
+    if (!activity.observed.locks)
+        return {"not-measurable", fmt::format("Zone lock contention is not measurable here: {}.",
+                                              activity.observed.why_no_locks)};
+    const auto& locks = *activity.observed.locks;
+    const auto total = total_waits(locks);
+    const auto waited = total.lists.nanoseconds + total.direct.nanoseconds;
+    const auto cpu_ns = 1e9 * activity.seconds.value_or(0) * static_cast<double>(activity.cpus);
+    const auto share = ratio(waited, cpu_ns);
+    const auto pages = sum_with_prefix(activity.vmstat, "pgalloc_") +
+                       find_counter(activity.vmstat, "pgfree").value_or(0);
+    const auto most = share + most_hold_ns_per_page * ratio(pages, cpu_ns);
+    if (most < notable_share)
+        return {"not-the-lock",
+                fmt::format("With so few pages allocated and freed, waiting for zone locks took "
+                            "under {:.0f} % of all CPU time, too little for tuning to matter.",
+                            100 * notable_share)};
+
+    const auto measured =
+        fmt::format("Waiting for zone locks took at least {:.2f} % of all CPU time", 100 * share);
+    if (share < notable_share)
+        return with_cause({"inconclusive",
+                           measured + ". The kernel does not trace the first waiter, and this "
+                                      "many pages could hide much more. A trial can tell.",
+                           trial_command(program)},
+                          activity, locks);
+    const auto lists = ratio(total.lists.nanoseconds, waited);
+    if (share * lists < notable_share / 2 || lists < 0.25)
+        return {"tuning-cannot-help",
+                fmt::format("{}, but {:.0f} % of that was for requests that never use the per-CPU "
+                            "lists, where no tuning can help.",
+                            measured, 100 * (1 - lists))};
+    return with_cause({"tuning-may-help",
+                       fmt::format("{}, and {:.0f} % of that was to refill or flush per-CPU lists. "
+                                   "Longer lists could help.",
+                                   measured, 100 * lists),
+                       trial_command(program)},
+                      activity, locks);
+}
+
+Verdict judge_compaction(const Activity& activity) {
+    const auto stalls = find_counter(activity.vmstat, "compact_stall");
+    if (!stalls)
+        return {"not-measurable", "This kernel does not count compaction."};
+    if (*stalls == 0)
+        return {"ruled-out", "No allocation waited for compaction, so it is not the cause."};
+    if (!activity.observed.compaction)
+        return {"possible",
+                fmt::format("Allocations waited for compaction {}. For how long is not "
+                            "measurable here: {}.",
+                            plural(*stalls, "time"), activity.observed.why_no_compaction),
+                "pagetune frag"};
+
+    const auto& sufferers = activity.observed.compaction->sufferers;
+    const auto worst = std::ranges::find_if(sufferers, [&](const Sufferer& process) {
+        return process.longest_ns >= notable_stall_ns ||
+               ratio(process.stalls.nanoseconds, 1e9 * activity.seconds.value_or(0)) >=
+                   notable_share;
+    });
+    if (worst == sufferers.end())
+        return {"ruled-out", fmt::format("Allocations waited for compaction {}, but too briefly "
+                                         "for it to be the cause.",
+                                         plural(*stalls, "time"))};
+    return {"ruled-in",
+            fmt::format("Compaction is a cause: {} ({}) waited {} for it, up to {} at a time.",
+                        printable(worst->name), worst->pid,
+                        format_nanoseconds(static_cast<double>(worst->stalls.nanoseconds)),
+                        format_nanoseconds(static_cast<double>(worst->longest_ns))),
+            "pagetune frag"};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/compact.hpp"
+
+#include <fmt/format.h>
+
+#include "client/blocks.hpp"
+#include "client/leases.hpp"
+#include "system/huge_pool.hpp"
+#include "system/terminal.hpp"
+
+namespace pagetune {
+namespace {
+
+// By node, from the kernel's own count.
+std::map<Id, std::int64_t> count_free_blocks(const Host& host, const std::vector<ZoneBlocks>& map) {
+    std::map<Id, std::int64_t> blocks;
+    for (const auto& area : read_buddyinfo(host))
+        for (const auto& zone : map)
+            if (zone.node == area.node && zone.zone == area.zone)
+                blocks[zone.node] += pages_from_order(area, zone.order) >> zone.order;
+    return blocks;
+}
+
+std::int64_t sum(const std::map<Id, std::int64_t>& by_node) {
+    std::int64_t total = 0;
+    for (const auto& [node, blocks] : by_node)
+        total += blocks;
+    return total;
+}
+
+std::uint64_t pages_moved_so_far(const Host& host) {
+    return find_counter(read_vmstat(host), "pgmigrate_success").value_or(0);
+}
+
+struct Run {
+    const Context& context;
+    const CompactionGoal& goal;
+    MovableBlocks left;
+    Clock::time_point deadline;
+    CompactionResult result;
+    std::uint64_t spent = 0;
+    Progress progress;
+};
+
+// Returns false when it had to stop.
+bool try_plan(Run& run, const std::vector<Step>& plan) {
+    std::span<const Step> unannounced = plan;
+    std::set<std::uint64_t> tried;
+    for (const auto& step : plan) {
+        if (interrupted() || Clock::now() > run.deadline) {
+            run.result.stopped_by = interrupted() ? "signal" : "timeout";
+            return false;
+        }
+        auto& room = run.left.room[step.zone];
+        const auto upcoming =
+            unannounced.first(std::min<std::size_t>(unannounced.size(), PAGETUNE_MAX_UPCOMING));
+        unannounced = unannounced.subspan(upcoming.size());
+        const auto outcome = evacuate(run.context.module, step, upcoming, run.context.flags);
+        tried.insert(step.pfn);
+        run.result.tried++;
+        run.result.won += outcome == PAGETUNE_OUTCOME_WON ? 1 : 0;
+        if (outcome == PAGETUNE_OUTCOME_WON || outcome == PAGETUNE_OUTCOME_BUSY)
+            run.spent += step.pages;
+        if (outcome == PAGETUNE_OUTCOME_LOW_MEMORY)
+            room = 0;
+        else if (outcome == PAGETUNE_OUTCOME_WON && room > 0)
+            room--;
+        run.progress.show(fmt::format("Emptied {} of {} blocks; tried {}", run.result.won,
+                                      run.goal.blocks, run.result.tried));
+    }
+    std::erase_if(run.left.steps, [&](const Step& step) { return tried.contains(step.pfn); });
+    return true;
+}
+
+// Stops at the goal, at a limit, or at a signal, and gives every win back.
+CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks>& map,
+                            const CompactionGoal& goal) {
+    const auto& host = context.host;
+    Run run{context, goal, find_movable_blocks(map),
+            goal.timeout ? Clock::now() + *goal.timeout : Clock::time_point::max()};
+    const auto before = count_free_blocks(host, map);
+    const auto moved = pages_moved_so_far(host);
+
+    // Blocks that fail, and free ones that moved pages break, are made up for with dearer ones.
+    const auto missing = [&] {
+        return static_cast<std::int64_t>(goal.blocks - run.result.won) -
+               (sum(count_free_blocks(host, map)) - sum(before));
+    };
+    for (auto blocks = static_cast<std::int64_t>(goal.blocks); blocks > 0; blocks = missing()) {
+        const auto plan = plan_compaction(run.left, blocks, goal.most_pages - run.spent);
+        if (plan.empty())
+            run.result.stopped_by = plan_compaction(run.left, 1).empty() ? "no-room" : "max-pages";
+        if (plan.empty() || !try_plan(run, plan))
+            break;
+    }
+    release(context.module);
+
+    const auto after = count_free_blocks(host, map);
+    run.result.free_before = sum(before);
+    run.result.free_after = sum(after);
+    run.result.moved_pages = pages_moved_so_far(host) - moved;
+    for (const auto& [node, blocks] : after)
+        run.result.gain_by_node[node] = blocks - (before.contains(node) ? before.at(node) : 0);
+    return run.result;
+}
+
+std::uint64_t reserve(const Host& host, const CompactionResult& result, const CompactionGoal& goal,
+                      unsigned order) {
+    std::uint64_t reserved = 0;
+    for (const auto& [node, gain] : result.gain_by_node)
+        if (gain > 0 && reserved < goal.blocks)
+            reserved += grow_huge_pool(host, node, order,
+                                       std::min<std::uint64_t>(gain, goal.blocks - reserved));
+    return reserved;
+}
+
+}  // namespace
+
+Compaction compact(const Context& context, const Snapshot& machine, const CompactOptions& options) {
+    select(machine, options.where);
+    Compaction compaction{options.goal, read_blocks(context.module, options.where)};
+    auto& [goal, map, plan, result] = compaction;
+    const auto order = map.front().order;
+    if (options.bytes)
+        goal.blocks =
+            std::min((*options.bytes - 1) / (machine.page_size << order) + 1, most_blocks);
+    check_evacuation(context.module, map, context.flags);
+    if (options.reserve && !has_huge_pool(context.host, map.front().node, order))
+        throw Error(Exit::unavailable, "this kernel has no huge pages the size of a block",
+                    "Leave out --reserve.");
+    if (context.flags.dry_run) {
+        plan = plan_compaction(find_movable_blocks(map), goal.blocks, goal.most_pages);
+        return compaction;
+    }
+
+    catch_interrupts();
+    result = win_blocks(context, map, goal);
+    if (options.reserve)
+        result.reserved = interrupted() ? 0 : reserve(context.host, result, goal, order);
+    return compaction;
+}
+
+bool reached_goal(const Compaction& compaction) {
+    const auto& [goal, map, plan, result] = compaction;
+    return result.reserved
+               ? *result.reserved >= goal.blocks
+               : std::cmp_greater_equal(result.free_after - result.free_before, goal.blocks);
+}
+
+}  // namespace pagetune

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/profile.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "client/clearing.hpp"
+#include "client/hooks.hpp"
+#include "client/numa.hpp"
+#include "client/pagesets.hpp"
+#include "jobs/saved_states.hpp"
+#include "system/lock_file.hpp"
+
+namespace pagetune {
+namespace {
+
+using Checkpoint = std::function<void()>;
+
+struct Plan {
+    Profile profile;
+    Snapshot machine;
+    Change change;
+    std::vector<Drift> drift;
+};
+
+Plan plan_for(const Context& context, const Profile& profile, const Snapshot& machine) {
+    Plan plan{profile, machine, change_for(profile, machine)};
+    auto wanted = machine;
+    // A kernel without overrides can still take a profile that has none.
+    if (machine.from_module || !plan.change.rules.empty() || plan.change.bypass_cpus)
+        preview_change(context.module, plan.change, context.flags, wanted);
+    plan.drift = find_drift(profile, machine, wanted);
+    return plan;
+}
+
+// What can fail for reasons of its own goes first; what cannot be undone goes last.
+void make_steps(const Context& context, const Plan& plan, const Checkpoint& checkpoint) {
+    const auto& [module, flags, host, run] = context;
+    const auto& profile = plan.profile;
+    const auto is_due = [&](std::string_view setting) {
+        checkpoint();
+        return std::ranges::find(plan.drift, setting, &Drift::setting) != plan.drift.end();
+    };
+    for (const auto& hook : plan.machine.hooks)
+        if (is_due("attach") && !hook.kept && profile.attach.contains(hook.name))
+            keep_hook(module, hook.name, true, flags);
+    if (is_due("calibration"))
+        set_auto_plans(module, profile.calibration, flags);
+    if (is_due("hugeclear"))
+        set_clear_mode(module, profile.hugeclear, flags);
+    if (is_due("override") || is_due("bypass"))
+        apply_change(module, plan.change, flags);
+    // Leaving a mode can leave its hook kept.
+    for (const auto& hook : read_hooks(module))
+        if (!profile.attach.contains(hook.name) &&
+            (hook.kept ||
+             (hook.name == "hugeclear" && hook.attached && profile.hugeclear == "off")))
+            keep_hook(module, hook.name, false, flags);
+    if (is_due("numa_stat") && profile.numa_stat)
+        set_numa_stat(module, *profile.numa_stat, flags);
+}
+
+void undo(const Context& context, const Plan& plan, const Error& cause) {
+    try {
+        const auto now = read_machine(context, Detail::counters);
+        make_steps(context, plan_for(context, profile_of(plan.machine), now), [] {});
+    } catch (const Error& second) {
+        throw Error(Exit::failed,
+                    fmt::format("{}; and undoing failed too: {}", cause.what(), second.what()),
+                    "Run pagetune profile export to see the present state.");
+    }
+}
+
+void carry_out(const Context& context, const Plan& plan, const LockFile& lock) {
+    try {
+        make_steps(context, plan, [&] {
+            if (lock.was_broken())
+                throw Error(Exit::failed, "another administrator has taken over",
+                            "Run pagetune profile export to see the present state.");
+            if (interrupted())
+                throw Error(Exit::failed, "stopped by a signal", "The earlier settings are back.");
+        });
+    } catch (const Error& error) {
+        // After a takeover the machine is no longer ours to change.
+        if (!lock.was_broken())
+            undo(context, plan, error);
+        throw;
+    }
+}
+
+// It must be taken before the machine is read.
+std::unique_ptr<LockFile> lock_unless_dry(const Context& context) {
+    if (context.flags.dry_run)
+        return nullptr;
+    catch_interrupts();
+    return std::make_unique<LockFile>(states_lock(context.host));
+}
+
+Plan checked_plan(const Context& context, const Profile& profile, const Snapshot& machine) {
+    auto plan = plan_for(context, profile, machine);
+    make_steps(as_dry_run(context), plan, [] {});
+    return plan;
+}
+
+}  // namespace
+
+std::vector<Drift> apply_profile(const Context& context, const Profile& profile, const Path& file) {
+    const auto lock = lock_unless_dry(context);
+    const auto plan = checked_plan(context, profile, read_machine(context, Detail::counters));
+    if (!lock)
+        return plan.drift;
+
+    // Applying the same file again must not lose the way back.
+    const auto state = saved_state_file(context.host, file);
+    const bool is_first = !path_exists(state);
+    if (is_first)
+        push_state(context.host, state, plan.machine);
+    try {
+        carry_out(context, plan, *lock);
+    } catch (const Error&) {
+        if (is_first && !lock->was_broken())
+            remove(state);
+        throw;
+    }
+    drop_later_states(context.host, state);
+    return plan.drift;
+}
+
+std::vector<Drift> revert_profile(const Context& context, const std::optional<Path>& file,
+                                  bool keep_hooks) {
+    const auto lock = lock_unless_dry(context);
+    const auto state = file ? saved_state_file(context.host, *file)
+                            : latest_saved_state(context.host).value_or("");
+    if (!path_exists(state))
+        throw Error(Exit::failed, "there is nothing to revert",
+                    "Give the FILE that profile apply was given since the last boot.");
+    const auto machine = read_machine(context, Detail::counters);
+    auto profile = read_profile(state);
+    for (const auto& hook : machine.hooks)
+        if (hook.attached && keep_hooks)
+            profile.attach.insert(hook.name);
+
+    const auto plan = checked_plan(context, profile, machine);
+    if (lock) {
+        carry_out(context, plan, *lock);
+        drop_later_states(context.host, state);
+        remove(state);
+    }
+    return plan.drift;
+}
+
+}  // namespace pagetune

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// The machine as it was before each profile was applied. They form a stack: going back to one
+// drops those above it.
+#include "system/machine.hpp"
+
+namespace pagetune {
+
+// Whoever applies or reverts a profile holds it.
+Path states_lock(const Host& host);
+
+// Where the state from before `profile_file` was applied is kept.
+Path saved_state_file(const Host& host, const Path& profile_file);
+std::optional<Path> latest_saved_state(const Host& host);
+
+void push_state(const Host& host, const Path& state_file, const Snapshot& machine);
+void drop_later_states(const Host& host, const Path& state_file);
+
+}  // namespace pagetune

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/stat.hpp"
+
+#include "client/clearing.hpp"
+#include "client/measurement.hpp"
+#include "client/netlink.hpp"
+#include "jobs/context.hpp"
+
+namespace pagetune {
+namespace {
+
+Observed nothing_observed(const std::string& reason) {
+    return {.why_no_locks = reason, .why_no_compaction = reason};
+}
+
+Hugeclear clearing_since(Module& module, const Hugeclear& before) {
+    auto state = read_hugeclear(module);
+    state.cleared -= before.cleared;
+    state.skipped -= before.skipped;
+    state.left_to_kernel -= before.left_to_kernel;
+    return state;
+}
+
+// Returns why it could not.
+std::optional<std::string> start_hook(std::optional<Netlink>& module, bool force) {
+    try {
+        module.emplace();
+        return try_to_measure(*module, prepare(*module, {.force = force}).flags);
+    } catch (const Error& error) {
+        if (error.code != EPERM && !is_module_gone(error))
+            throw;
+        return error.what();
+    }
+}
+
+void add_module_counts(Module& module, const Snapshot& before, bool hooked, Activity& activity) {
+    try {
+        if (hooked)
+            activity.observed = read_measurement(module);
+        if (before.hugeclear)
+            activity.hugeclear = clearing_since(module, *before.hugeclear);
+    } catch (const Error& error) {
+        if (!is_module_gone(error))
+            throw;
+        activity.observed = nothing_observed("the module was unloaded meanwhile");
+    }
+}
+
+}  // namespace
+
+Measured measure_activity(const StatOptions& options) {
+    std::optional<Netlink> module;
+    const auto obstacle = start_hook(module, options.force);
+    const auto before = read_live(Detail::counters);
+
+    catch_interrupts();
+    const auto vmstat = read_vmstat();
+    const auto start = Clock::now();
+    Finished finished;
+    if (options.program)
+        finished = run_program(*options.program);
+    else
+        sleep_until(start + options.interval);
+
+    Activity activity{.seconds = seconds_since(start),
+                      .cpus = online_cpus(before).size(),
+                      .vmstat = growth(vmstat, read_vmstat()),
+                      .observed = nothing_observed(obstacle.value_or("")),
+                      .zones = before.zones};
+    if (module)
+        add_module_counts(*module, before, !obstacle, activity);
+    return {activity, finished.failure};
+}
+
+Activity saved_activity(const Snapshot& saved) {
+    return {.vmstat = saved.vmstat,
+            .observed = nothing_observed("these are saved files"),
+            .hugeclear = saved.hugeclear};
+}
+
+}  // namespace pagetune

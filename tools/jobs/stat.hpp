@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// Measuring the allocator for a while. It uses the module where it can.
+#include "model/activity.hpp"
+#include "system/process.hpp"
+
+namespace pagetune {
+
+struct StatOptions {
+    Milliseconds interval{5000};
+    std::optional<Program> program;  // measured in place of the interval
+    bool force = false;
+};
+
+struct Measured {
+    Activity activity;
+    std::string failure;  // of the program
+};
+
+Measured measure_activity(const StatOptions& options);
+
+// Totals since boot.
+Activity saved_activity(const Snapshot& saved);
+
+}  // namespace pagetune

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// Timing a command under several candidates.
+#include "jobs/context.hpp"
+#include "model/trial.hpp"
+
+namespace pagetune {
+
+struct TrialOptions {
+    std::vector<Candidate> candidates;  // the present settings first
+    std::vector<std::string> command;
+    std::optional<std::string> prepare;  // for the shell
+    std::optional<User> user;
+    std::size_t rounds = 10;
+    std::optional<Milliseconds> most_time;
+    bool allow_large = false;
+};
+
+// A run that was paused is repeated. If the machine changes under the trial, it fails, since the
+// runs before and after cannot be compared.
+TrialResult run_trial(const Context& context, const Snapshot& machine, const TrialOptions& options);
+
+}  // namespace pagetune

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// The snapshot format: each record's keys, stated once for writing and for reading.
+//
+// A released key never changes. A new one must be `optional`: older files lack it, and it is
+// left out while it has its default value. Readers ignore keys that they do not know.
+#include <concepts>
+
+#include "model/snapshot.hpp"
+
+namespace pagetune::snapshot_format {
+
+constexpr std::string_view name = "pagetune-snapshot";
+constexpr std::uint64_t version = 1;
+
+enum Need { required, optional };
+
+template <typename Type, typename Record>
+concept Is = std::same_as<std::remove_const_t<Type>, Record>;
+
+template <typename Type>
+concept Scalar = std::is_integral_v<Type> || std::is_same_v<Type, std::string>;
+template <typename Type>
+concept Optional = requires(Type value) {
+    value.has_value();
+};
+template <typename Type>
+concept Map = requires {
+    typename Type::mapped_type;
+};
+
+void for_each_key(Is<Override> auto& it, const auto& key) {
+    key("batch", it.batch, required);
+    key("high", it.high, required);
+}
+
+void for_each_key(Is<Pageset> auto& it, const auto& key) {
+    key("cpu", it.cpu, required);
+    key("count", it.count, required);
+    key("batch", it.batch, required);
+    key("high", it.high, required);
+    key("high_min", it.high_min, required);
+    key("high_max", it.high_max, required);
+    key("wanted", it.wanted, required);
+    key("lasting", it.lasting, required);
+    key("expires_ms", it.expires_ms, required);
+    key("bypass", it.bypass, required);
+    key("batch_expires_ms", it.batch_expires_ms, optional);
+    key("high_expires_ms", it.high_expires_ms, optional);
+}
+
+void for_each_key(Is<Limits> auto& it, const auto& key) {
+    key("batch", it.batch, required);
+    key("high", it.high, required);
+    key("high_max", it.high_max, required);
+}
+
+void for_each_key(Is<Zone> auto& it, const auto& key) {
+    key("node", it.node, required);
+    key("name", it.name, required);
+    key("managed_pages", it.managed_pages, required);
+    key("free_pages", it.free_pages, required);
+    key("low_watermark", it.low_watermark, required);
+    key("kernel", it.kernel, required);
+    key("overwrites", it.overwrites, required);
+    key("allow_large", it.allow_large, required);
+    key("cpus", it.cpus, required);
+    key("offline_cpus", it.offline_cpus, required);
+}
+
+void for_each_key(Is<FreeArea> auto& it, const auto& key) {
+    key("node", it.node, required);
+    key("zone", it.zone, required);
+    key("by_order", it.by_order, required);
+    key("type", it.type, required);
+    key("capped", it.capped, required);
+}
+
+void for_each_key(Is<Topology> auto& it, const auto& key) {
+    key("node_cpus", it.node_cpus, required);
+    key("possible", it.possible, required);
+    key("nohz_full", it.nohz_full, required);
+    key("domain_isolated", it.domain_isolated, required);
+    key("isolated", it.isolated, required);
+}
+
+void for_each_key(Is<Feature> auto& it, const auto& key) {
+    key("name", it.name, required);
+    key("available", it.available, required);
+    key("reason", it.reason, required);
+}
+
+void for_each_key(Is<Hook> auto& it, const auto& key) {
+    key("name", it.name, required);
+    key("attached", it.attached, required);
+    key("kept", it.kept, required);
+}
+
+void for_each_key(Is<ClearPlan> auto& it, const auto& key) {
+    key("method", it.method, required);
+    key("extent", it.extent, required);
+}
+
+void for_each_key(Is<AutoPlans> auto& it, const auto& key) {
+    key("huge", it.huge, required);
+    key("gigantic", it.gigantic, required);
+}
+
+void for_each_key(Is<Hugeclear> auto& it, const auto& key) {
+    key("mode", it.mode, required);
+    key("plans", it.plans, required);
+    key("calibrated", it.calibrated, required);
+    key("clears_twice", it.clears_twice, required);
+    key("has_clzero", it.has_clzero, required);
+    key("cleared", it.cleared, required);
+    key("skipped", it.skipped, required);
+    key("left_to_kernel", it.left_to_kernel, required);
+}
+
+void for_each_key(Is<Snapshot> auto& it, const auto& key) {
+    key("from_module", it.from_module, required);
+    key("temporary", it.temporary, required);
+    key("kernel_release", it.kernel_release, required);
+    key("page_size", it.page_size, required);
+    key("page_size_assumed", it.page_size_assumed, required);
+    key("topology", it.topology, required);
+    key("features", it.features, required);
+    key("hooks", it.hooks, required);
+    key("hugeclear", it.hugeclear, required);
+    key("sysctls", it.sysctls, required);
+    key("vmstat", it.vmstat, required);
+    key("numa_counters", it.numa_counters, required);
+    key("free_areas", it.free_areas, required);
+    key("free_types", it.free_types, required);
+    key("zones", it.zones, required);
+}
+
+}  // namespace pagetune::snapshot_format

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fmt/format.h>
+
+#include <bit>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "parse/lines.hpp"
+#include "parse/snapshot_file.hpp"
+#include "parse/snapshot_keys.hpp"
+
+namespace pagetune {
+namespace {
+
+// Not the ordered kind: its objects take quadratic time to fill.
+using Json = nlohmann::json;
+
+using namespace snapshot_format;
+
+// A document takes some 100 bytes for each value, and its objects are dearer still in time.
+// The largest machine needs a tenth of this beside its pagesets.
+constexpr std::size_t document_budget = 500'000;
+constexpr std::size_t object_cost = 20;
+constexpr int deepest_nesting = 32;
+
+struct OtherVersion {};
+
+void require(bool valid, std::string_view key) {
+    if (!valid)
+        throw std::invalid_argument(fmt::format("{} is missing or has a bad value", quote(key)));
+}
+
+template <typename Type>
+Type decode(const Json& json, std::string_view key) {
+    Type value{};
+    if constexpr (std::is_same_v<Type, bool>) {
+        require(json.is_boolean(), key);
+        value = json.get<bool>();
+    } else if constexpr (std::is_integral_v<Type>) {
+        require(json.is_number_unsigned() && std::in_range<Type>(json.get<std::uint64_t>()), key);
+        value = json.get<Type>();
+    } else if constexpr (Scalar<Type>) {
+        require(json.is_string(), key);
+        value = printable(json.get_ref<const std::string&>());
+    } else if constexpr (Optional<Type>) {
+        if (!json.is_null())
+            value = decode<typename Type::value_type>(json, key);
+    } else if constexpr (Map<Type>) {
+        require(json.is_object(), key);
+        for (const auto& [label, item] : json.items()) {
+            using Key = typename Type::key_type;
+            const auto number = std::is_integral_v<Key> ? to_number(label) : std::nullopt;
+            const auto stored = number ? Json(*number) : Json(label);
+            value[decode<Key>(stored, key)] = decode<typename Type::mapped_type>(item, label);
+        }
+    } else if constexpr (std::ranges::range<Type>) {
+        require(json.is_array(), key);
+        for (const auto& item : json)
+            value.insert(value.end(), decode<typename Type::value_type>(item, key));
+    } else {
+        require(json.is_object(), key);
+        for_each_key(value, [&]<typename Member>(const char* own_key, Member& member, Need need) {
+            const auto found = json.find(own_key);
+            require(found != json.end() || need == optional, own_key);
+            if (found != json.end())
+                member = decode<Member>(*found, own_key);
+        });
+    }
+    return value;
+}
+
+// The bounds that the /proc parsers keep to, and that sums and shifts rely on.
+void check_bounds(const Snapshot& snapshot) {
+    require(std::has_single_bit(snapshot.page_size) && snapshot.page_size >= 4096 &&
+                snapshot.page_size <= 262144,
+            "page_size");
+    require(snapshot.zones.size() <= 8192 && snapshot.free_areas.size() <= 8192, "zones");
+    std::set<std::pair<Id, std::string>> seen;
+    for (const auto& zone : snapshot.zones) {
+        require(seen.emplace(zone.node, zone.name).second && zone.node <= max_id, "node");
+        require(std::max({zone.managed_pages, zone.free_pages, zone.low_watermark}) <= most_pages,
+                "managed_pages");
+        require(!zone.cpus.empty() && zone.cpus.back().cpu <= max_id &&
+                    std::ranges::adjacent_find(zone.cpus, std::greater_equal(), &Pageset::cpu) ==
+                        zone.cpus.end(),
+                "cpus");
+    }
+    for (const auto* areas : {&snapshot.free_areas, &snapshot.free_types})
+        for (const auto& area : *areas)
+            require(!area.by_order.empty() && area.by_order.size() <= 20 &&
+                        std::ranges::max(area.by_order) <= most_pages,
+                    "by_order");
+}
+
+// Takes each pageset out of the document as soon as it is parsed: they are nearly all of a file.
+struct Reading {
+    Json document;            // set once it is complete
+    std::vector<Zone> lists;  // only their pagesets
+    std::string top_key;
+    std::string zone_key;
+    std::size_t spent = 0;
+    std::size_t spent_before_pageset = 0;
+};
+
+// Returns whether the parser should keep what it has just read.
+bool take(Reading& reading, int depth, Json::parse_event_t event, Json& parsed) {
+    using Event = Json::parse_event_t;
+    const bool in_zones = reading.top_key == "zones";
+    const bool is_pageset = in_zones && depth == 4 && !reading.lists.empty() &&
+                            (reading.zone_key == "cpus" || reading.zone_key == "offline_cpus");
+    if (event == Event::key && (depth == 1 || depth == 3)) {
+        (depth == 1 ? reading.top_key : reading.zone_key) = parsed.get<std::string>();
+    } else if (event == Event::value && depth == 1 && reading.top_key == "version") {
+        // At once, since what follows may be laid out differently.
+        if (decode<std::uint64_t>(parsed, "version") != version)
+            throw OtherVersion();
+    } else if (event == Event::object_start && in_zones && depth == 2) {
+        reading.lists.emplace_back();
+    } else if (event == Event::object_start && is_pageset) {
+        reading.spent_before_pageset = reading.spent;
+    } else if (event == Event::object_end && is_pageset) {
+        auto& zone = reading.lists.back();
+        (reading.zone_key == "cpus" ? zone.cpus : zone.offline_cpus)
+            .push_back(decode<Pageset>(parsed, reading.zone_key));
+        reading.spent = reading.spent_before_pageset;
+        return false;
+    } else if (event == Event::object_end && depth == 0) {
+        reading.document = std::move(parsed);
+    }
+    reading.spent += event == Event::object_start ? object_cost : event == Event::key ? 0 : 1;
+    if (reading.spent > document_budget || depth > deepest_nesting)
+        throw std::invalid_argument("this holds more than any machine's snapshot does");
+    return true;
+}
+
+Snapshot read_document(std::string_view text) {
+    Reading reading;
+    try {
+        std::ignore = Json::parse(text, std::bind_front(take, std::ref(reading)));
+    } catch (const Json::parse_error&) {
+        // A shell prompt may follow it.
+        if (reading.document.is_null())
+            throw;
+    }
+    const auto& json = reading.document;
+    require(json.contains("format") && json["format"] == name, "format");
+    require(json.contains("version") && json["version"] == version, "version");
+    auto snapshot = decode<Snapshot>(json, "snapshot");
+    require(snapshot.zones.size() == reading.lists.size(), "zones");
+    for (std::size_t zone = 0; zone < reading.lists.size(); zone++) {
+        snapshot.zones[zone].cpus = std::move(reading.lists[zone].cpus);
+        snapshot.zones[zone].offline_cpus = std::move(reading.lists[zone].offline_cpus);
+    }
+    check_bounds(snapshot);
+    return snapshot;
+}
+
+}  // namespace
+
+Snapshot parse_snapshot(std::string_view file, std::string_view text) {
+    const auto refuse = [&](std::string_view problem, const char* remedy) {
+        return Error(Exit::usage, fmt::format("{}: {}", file, problem), remedy);
+    };
+    constexpr auto not_ours = "Give a file that pagetune snapshot wrote.";
+    const auto mark = fmt::format("\"{}\"", name);
+    const auto first_mark = text.find(mark);
+    if (first_mark == std::string_view::npos)
+        throw refuse("this is no snapshot, or only the start of one", not_ours);
+    if (text.find(mark, first_mark + 1) != std::string_view::npos)
+        throw refuse("this holds more than one snapshot", "Give each a file of its own.");
+    try {
+        return read_document(text);
+    } catch (const OtherVersion&) {
+        throw refuse("this snapshot is of another version", "Use a newer pagetune.");
+    } catch (const Json::exception& error) {
+        const std::string_view what = error.what();
+        throw refuse(what.substr(what.find(' ') + 1, 160), "Give one whole snapshot.");
+    } catch (const std::invalid_argument& error) {
+        throw refuse(error.what(), not_ours);
+    }
+}
+
+}  // namespace pagetune
