@@ -42,9 +42,23 @@ test_set_and_reset() {
 }
 
 test_set_for_a_while() {
-	exits 0 pagetune set --batch 11 --for 3s
-	some_have_batch 11
-	within 6 none_has_batch 11
+	exits 0 pagetune set --batch 11 --for 1h --cpus 0
+	says 'override, (1h|59m.*) left'
+	lasting=$(pagesets_with 11)
+	holds [ "$lasting" -gt 0 ]
+	pagetune monitor --count 2 >events 2>ready &
+	eventually test -s ready
+	exits 0 pagetune set --batch 12 --for 100ms --cpus 1
+	wait $!
+	holds grep -q expired events
+	eventually none_has_batch 12
+	same "$lasting" "$(pagesets_with 11)"
+}
+
+test_all_cpus_takes_in_one_that_is_offline() {
+	change /sys/devices/system/cpu/cpu1/online 0
+	exits 0 pagetune bypass on --cpus all
+	same "$(cat /sys/devices/system/cpu/possible)" "$(cat "$SYSFS/bypass_cpus")"
 }
 
 test_drain_bypass_and_recalc() {
@@ -83,7 +97,7 @@ test_features_and_monitor() {
 	exits 0 pagetune features
 	says '^override +on'
 	pagetune monitor --count 2 --json >events 2>ready &
-	within 60 test -s ready
+	eventually test -s ready
 	echo 0 >"$SYSFS/bypass_cpus"
 	pagetune set --batch 11 >/dev/null
 	wait $!
@@ -95,6 +109,10 @@ test_features_and_monitor() {
 test_bad_input_changes_nothing() {
 	exits 2 pagetune set --batch 11 --high 11
 	says 'high must be at least 4 times batch'
+	exits 2 pagetune set --high 10G
+	says 'at most [0-9]+ pages'
+	exits 2 pagetune darin
+	says "did you mean 'drain'"
 	exits 2 pagetune set --batch 11x
 	exits 2 pagetune set --batch 11 --zone Nowhere
 	exits 2 pagetune set --batch 11 --cpus 8190
@@ -115,6 +133,10 @@ test_a_cpuset_partition_counts_as_isolated() {
 	echo "$cpu" >"$group/cpuset.cpus"
 	echo isolated >"$group/cpuset.cpus.partition" || skip "needs isolated partitions"
 	echo "echo member >$group/cpuset.cpus.partition" >>undo
+	if grep -q hugeclear "$SYSFS/features"; then
+		exits 1 pagetune hugeclear calibrate --dry-run
+		says 'force'
+	fi
 	exits 1 pagetune numa-stat off
 	says 'force'
 	same "$cpu" "$(cat "$SYSFS/isolated_cpus")"

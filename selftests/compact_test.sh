@@ -11,7 +11,7 @@ fragment() {
 	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "fills the machine's memory"
 	change /proc/sys/vm/compaction_proactiveness 0
 	"$workload" physical 1 300 sh -c 'touch ready; while [ -e ready ]; do sleep 1; done' &
-	within 300 test -e ready
+	eventually test -e ready
 }
 
 free_blocks() {
@@ -51,21 +51,33 @@ test_compact_gains_what_buddyinfo_shows() {
 	wait
 }
 
+# How long the stalls took is up to the machine, so the verdict is held to the figures beside it.
+due_verdict() {
+	awk -v total="$(json_value total_ns)" -v longest="$(json_value longest_ns)" \
+		-v seconds="$(json_value seconds)" \
+		'BEGIN { print (longest >= 3e7 || total >= seconds * 1e7) ? "ruled-in" : "ruled-out" }'
+}
+
+compaction_verdict() {
+	sed -n 's/^ *"id": "\(.*\)",$/\1/p' output | tail -n 1
+}
+
 test_stat_rules_compaction_in_or_out() {
 	fragment
 	change "$pool" 0
-	exits 0 pagetune stat -- true
-	says 'Compaction: 0 stalls'
+	exits 0 pagetune stat --json -- true
+	same 0 "$(json_value stalls)"
+	same ruled-out "$(compaction_verdict)"
 	before=$(vmstat compact_stall)
 	# After failures, the kernel puts off all but one attempt in 64.
-	exits 0 pagetune stat -- sh -c "for try in \$(seq 64); do
+	exits 0 pagetune stat --json -- sh -c "for try in \$(seq 64); do
 		echo 1000 >$pool
 		awk '/^compact_stall / { exit \$2 >= $before + 64 }' /proc/vmstat || break
 	done; echo 0 >$pool"
-	stalls=$(($(vmstat compact_stall) - before))
-	says "Compaction: $stalls stalls"
-	says '^ *[0-9]+ +sh +[1-9]'
-	says 'Compaction is a cause: sh |Allocations waited for compaction'
+	same $(($(vmstat compact_stall) - before)) "$(json_value stalls)"
+	same '"sh"' "$(json_value name)"
+	holds [ "$(json_value total_ns)" -gt 0 ]
+	same "$(due_verdict)" "$(compaction_verdict)"
 	rm ready
 	wait
 }

@@ -87,17 +87,20 @@ test_bench() {
 	same "auto" "$(cat "$SYSFS"/node0/*/batch | sort -u)"
 }
 
-test_trial_names_a_real_winner_and_writes_it() {
-	exits 0 pagetune trial --candidate batch=11,high=110 --runs 8 --write best.toml --user nobody \
+# Which is faster is a matter of time, and so is left to the unit tests.
+test_trial_runs_the_command_under_each_candidate() {
+	chmod 777 .
+	exits 0 pagetune trial --candidate batch=11,high=110 --runs 3 --user nobody \
 		--prepare 'test ! -w /etc/passwd' -- \
-		sh -c 'grep -q "batch: *11$" /proc/zoneinfo || sleep 1.5'
-	says 'the winner is batch=11'
+		sh -c 'grep -q "batch: *11$" /proc/zoneinfo; echo $? >>seen'
+	same "3 4" "$(grep -c 0 seen) $(grep -c 1 seen)"
 	none_has_batch 11
-	exits 0 pagetune profile apply best.toml
-	some_have_batch 11
-	exits 0 pagetune trial --profile best.toml --candidate batch=11 --runs 2 -- true
+	pagetune set --batch 11 >/dev/null
+	exits 0 pagetune trial --candidate batch=11 --runs 2 --write best.toml -- true
 	says 'no difference'
-	exits 0 pagetune profile revert best.toml
+	holds [ ! -e best.toml ]
+	exits 1 pagetune trial --candidate batch=12 --write missing/best.toml -- touch ran
+	holds [ ! -e ran ]
 }
 
 test_trial_and_bench_print_json_and_dry_run() {
@@ -120,26 +123,28 @@ test_trial_shows_progress_only_on_a_terminal() {
 	lacks 'Round '
 }
 
-test_trial_never_switches_numa_stat() {
+test_trial_switches_only_what_a_profile_sets() {
 	need numa-stat
+	need hugeclear
 	change /proc/sys/vm/numa_stat 1
-	printf 'version = 1\nnuma_stat = false\n[[override]]\nbatch = 11\n' >quiet.toml
+	printf 'version = 1\nhugeclear = "extent"\n' >p.toml
 	before=$(vmstat numa_hit)
-	exits 0 pagetune trial --profile quiet.toml --runs 2 -- grep -qx 1 /proc/sys/vm/numa_stat
+	exits 0 pagetune trial --profile p.toml --runs 2 -- sh -c "cat $SYSFS/hugeclear >>modes"
+	same 2 "$(grep -cF '[extent]' modes)"
+	holds grep -qF '[off]' "$SYSFS/hugeclear"
 	# A switch, however brief, would have erased it.
 	holds [ "$(vmstat numa_hit)" -gt "$before" ]
+	printf 'version = 1\nnuma_stat = false\n' >p.toml
+	exits 0 pagetune trial --profile p.toml --runs 2 -- sh -c 'cat /proc/sys/vm/numa_stat >>states'
+	same 2 "$(grep -c 0 states)"
+	same 1 "$(cat /proc/sys/vm/numa_stat)"
 }
 
-test_trial_always_gives_the_settings_back() {
+test_trial_gives_the_settings_back_when_it_fails() {
 	exits 1 pagetune trial --sweep -- false
 	says 'exited with status 1'
-	exits 1 pagetune trial --sweep --max-time 1s -- sleep 100
-	pagetune trial --candidate batch=11 -- \
-		sh -c '! grep -q "batch: *11$" /proc/zoneinfo || sleep 100' &
-	within 60 some_have_batch 11
-	exits 1 pagetune set --batch 5
-	kill -9 $!
-	within 3 none_has_batch 11
+	exits 1 pagetune trial --sweep --max-time 1s -- sleep 1000
+	same "auto" "$(cat "$SYSFS"/node0/*/batch | sort -u)"
 }
 
 run_tests pagetune

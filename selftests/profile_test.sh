@@ -54,19 +54,20 @@ test_a_refused_profile_changes_nothing() {
 	says "p.toml:8: .*nearest is 'high'"
 }
 
-# Only a real attempt finds the clearing function taken, by when the stat hook is attached.
-test_a_late_failure_is_undone() {
+test_a_rival_patch_refuses_a_profile_only_while_it_is_there() {
 	[ -n "${PAGETUNE_RIVAL-}" ] || skip "PAGETUNE_RIVAL does not name the module built from rival/"
 	write_profile
-	echo "rmmod rival" >>"$work/undo"
+	echo "rmmod rival 2>/dev/null" >>"$work/undo"
 	insmod "$PAGETUNE_RIVAL"
-	exits 0 pagetune profile apply p.toml --dry-run
 	exits 4 pagetune profile apply p.toml
 	says 'another patch'
 	exits 0 pagetune hooks
 	lacks ' attached'
 	none_has_batch 11
 	exits 1 pagetune profile revert p.toml
+	rmmod rival
+	exits 0 pagetune profile apply p.toml
+	exits 0 pagetune profile revert p.toml
 }
 
 # The command must foresee which zones the module passes over.

@@ -16,6 +16,10 @@ Files = dict[str, Path | bytes]
 # In load order. A kernel has each one built in, or as a module, or not at all.
 DRIVERS = ("virtio", "virtio_ring", "virtio_pci_legacy_dev",
            "virtio_pci_modern_dev", "virtio_pci", "virtio_balloon")
+LOADED_AT_RUN_TIME = ("/lib/terminfo/l/linux",
+                      "/usr/lib/x86_64-linux-gnu/gconv/gconv-modules",
+                      "/usr/lib/x86_64-linux-gnu/gconv/gconv-modules.cache",
+                      "/usr/lib/x86_64-linux-gnu/gconv/UTF-16.so")
 PYTHON = Path("/usr/bin/python3")
 PYTHON_UNUSED = {"test", "idlelib", "tkinter", "lib2to3", "ensurepip"}
 
@@ -70,7 +74,7 @@ def base(kernel: Kernel) -> Files:
         files |= drivers(kernels.fetch(kernel).root)
     if kernel.arch == "amd64":
         files |= program(build.command(), "/usr/bin/pagetune")
-        files["/lib/terminfo/l/linux"] = Path("/lib/terminfo/l/linux")
+        files |= {name: Path(name) for name in LOADED_AT_RUN_TIME}
     return files
 
 

@@ -33,6 +33,7 @@ class Machine:
     memoryless_nodes: tuple[int, ...] = ()
     dimm: str = ""
     bare_metal: bool = False
+    take_turns: bool = False
     prepare: str = ""
     tests: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()

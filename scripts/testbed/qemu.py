@@ -34,7 +34,8 @@ def has_kvm() -> bool:
 
 
 def processor(kernel: Kernel, machine: Machine) -> list[str]:
-    emulate = ["-accel", "tcg,thread=multi"]
+    emulate = ["-accel",
+               f"tcg,thread={'single' if machine.take_turns else 'multi'}"]
     if kernel.arch == "arm64":
         return ["qemu-system-aarch64", "-machine", "virt,gic-version=3",
                 "-cpu", "cortex-a72", *emulate]

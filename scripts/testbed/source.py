@@ -12,6 +12,7 @@ from .host import JOBS, Failure, cached, run, say
 PACKAGE = "linux-source-6.12"
 SUITES = ("bookworm", "bookworm-security")
 CONFIGS = Path(__file__).parent / "configs"
+BUILD_TOOLS = ("flex", "bison", "bc")
 TOOLS = (
     "Documentation/netlink/genetlink.yaml",
     "scripts/checkpatch.pl",
@@ -73,6 +74,9 @@ def build_kernel(name: str, fragments: tuple[str, ...]) -> Path:
     digest = hashlib.sha256(repr(sorted(options.items())).encode()).hexdigest()
 
     def build(folder: Path) -> None:
+        if missing := [tool for tool in BUILD_TOOLS if not shutil.which(tool)]:
+            raise Failure(f"building a kernel needs {', '.join(missing)}; "
+                          "run scripts/deps matrix")
         tree = cached("tree", extract)
         say(f"Building the {name} kernel; this takes several minutes, once")
         make: list[str | Path] = ["make", "-C", tree, f"O={folder}",

@@ -5,6 +5,7 @@ import fnmatch
 import re
 import shlex
 import time
+import unittest
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -45,6 +46,13 @@ def total(tallies: Iterable[Tally]) -> Tally:
         result.skipped += tally.skipped
         result.failures += tally.failures
     return result
+
+
+def tally_of(result: unittest.TestResult) -> Tally:
+    """No test of the scripts may skip."""
+    bad = {str(test) for test, _ in
+           [*result.failures, *result.errors, *result.skipped]}
+    return Tally(passed=result.testsRun - len(bad), failures=sorted(bad))
 
 
 def judge(output: str, programs: Iterable[str], skips: Iterable[str]) -> Tally:

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 
 from testbed.host import ROOT
-from testbed.suite import judge
+from testbed.suite import judge, tally_of
 
 
 def output(*lines, ending="ok 1 selftests: pagetune: a_test"):
@@ -37,6 +37,15 @@ class Judge(unittest.TestCase):
     def test_fails_a_program_that_did_not_end(self):
         tally = judge(output("# ok 1 x", ending=""), ["a_test", "b_test"], [])
         self.assertEqual(len(tally.failures), 2)
+
+
+class Counting(unittest.TestCase):
+    def test_counts_results(self):
+        suite = unittest.TestSuite(map(unittest.FunctionTestCase,
+                                       [lambda: None, lambda: 1 / 0]))
+        result = suite.run(unittest.TestResult())
+        self.assertEqual(str(tally_of(result)),
+                         "1 passed, 1 failed, 0 skipped")
 
 
 class DirectCalls(unittest.TestCase):

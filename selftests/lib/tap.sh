@@ -66,14 +66,27 @@ holds() {
 	"$@" || fail "false: $*"
 }
 
-# Usage: within SECONDS COMMAND...
-within() {
-	local tries=$(($1 * 5))
-	shift
+# Usage: eventually COMMAND...   It gives up only to end a test that has failed.
+eventually() {
+	local tries=1500
 	until "$@"; do
 		[ $((tries -= 1)) -gt 0 ] || fail "still false: $*"
-		sleep 0.2
+		sleep 0.1
 	done
+}
+
+# Usage: in_state PID STATE   The state is a letter of /proc/PID/stat.
+in_state() {
+	[ "$(cut -d ' ' -f 3 "/proc/$1/stat")" = "$2" ]
+}
+
+is_gone() {
+	! kill -0 "$1" 2>/dev/null
+}
+
+# Usage: reads FILE VALUE
+reads() {
+	[ "$(cat "$1")" = "$2" ]
 }
 
 vmstat() {

@@ -4,7 +4,6 @@
 
 #include "cli/options.hpp"
 #include "jobs/trial.hpp"
-#include "parse/profile_file.hpp"
 #include "report/experiments.hpp"
 
 namespace pagetune {
@@ -52,8 +51,8 @@ Exit run(const Arguments& arguments) {
         return Exit::done;
     }
     print(trial_report(result, file, format_of(arguments)));
-    if (const auto winner = find_winner(result.candidates); file && winner)
-        replace_file(*file, write_profile(profile_of(result.candidates[*winner])));
+    if (file)
+        write_winner(result, *file);
     return Exit::done;
 }
 

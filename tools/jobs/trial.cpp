@@ -13,6 +13,8 @@
 #include "client/measurement.hpp"
 #include "client/pagesets.hpp"
 #include "jobs/candidates.hpp"
+#include "parse/profile_file.hpp"
+#include "system/output.hpp"
 #include "system/terminal.hpp"
 
 namespace pagetune {
@@ -164,6 +166,11 @@ TrialResult run_trial(const Context& context, const Snapshot& machine,
     for (auto& candidate : trial.result.candidates)
         candidate.runs.resize(finished);
     return trial.result;
+}
+
+void write_winner(const TrialResult& result, const Path& file) {
+    if (const auto winner = find_winner(result.candidates))
+        replace_file(file, write_profile(profile_of(result.candidates[*winner])));
 }
 
 }  // namespace pagetune

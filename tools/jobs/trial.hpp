@@ -21,4 +21,7 @@ struct TrialOptions {
 // runs before and after cannot be compared.
 TrialResult run_trial(const Context& context, const Snapshot& machine, const TrialOptions& options);
 
+// As a profile. Without a winner it leaves the file alone.
+void write_winner(const TrialResult& result, const Path& file);
+
 }  // namespace pagetune

@@ -2,6 +2,7 @@
 // Verdicts, statistics and calibration.
 #include <random>
 
+#include "doctor/verdicts.hpp"
 #include "model/activity.hpp"
 #include "model/profile.hpp"
 #include "model/trial.hpp"
@@ -25,6 +26,16 @@ TEST(Stat, SaysWhetherTuningCouldHelp) {
     EXPECT_EQ(judge_locks(waited(10, 900), {}).id, "tuning-cannot-help");
     EXPECT_EQ(judge_locks(waited(900, 10), {"make", "a b"}).command,
               "pagetune trial --sweep -- make 'a b'");
+}
+
+TEST(Stat, ALowerBoundDismissesNothingAndTheOverrideIsNamed) {
+    auto activity = waited(0, 0);
+    activity.vmstat["pgfree"] = 5'000'000;
+    activity.zones = example_machine(1, 2).zones;
+    activity.zones[0].kernel = Limits{63, 378};
+    EXPECT_EQ(judge_locks(activity, {}).id, "inconclusive");
+    activity.zones[0].cpus[1] = {.cpu = 1, .batch = 1, .high = 4, .wanted = {1, 4}};
+    EXPECT_EQ(judge_locks(activity, {}).command, "pagetune reset --node 0 --zone Normal --cpus 1");
 }
 
 TEST(Stat, NeverMistakesSilenceForCalm) {
@@ -79,10 +90,10 @@ TEST(Trial, FindsARealWinner) {
     std::mt19937 random(1);
     auto candidates = simulate(random, {1.0, 1.3, 0.8, 0.9});
     EXPECT_EQ(find_winner(candidates), 2U);
-    EXPECT_THAT(trial_report(candidates, "", Format::text), HasSubstr("the winner is 2"));
+    EXPECT_THAT(trial_report({candidates}, {}, Format::text), HasSubstr("the winner is 2"));
     for (auto& candidate : candidates)
         candidate.same_as_present = true;
-    EXPECT_THAT(trial_report(candidates, "", Format::text), HasSubstr("no difference"));
+    EXPECT_THAT(trial_report({candidates}, {}, Format::text), HasSubstr("no difference"));
 }
 
 TEST(Trial, Candidates) {
@@ -98,11 +109,11 @@ TEST(Trial, ASweepFitsEveryZone) {
     machine.zones[1].managed_pages = 8'000'000;
     const auto candidates = sweep(machine, {});
     for (const auto& candidate : candidates)
-        for (const auto& zone : after_change(machine, candidate.change).zones)
+        for (const auto& zone : after_profile(machine, candidate.change).zones)
             EXPECT_LE(zone.cpus[0].wanted.high * 8, zone.managed_pages / 2) << candidate.name;
     ASSERT_EQ(candidates.size(), 6U);
     EXPECT_EQ(candidates.front().change.rules.size(), 2U);
-    EXPECT_EQ(after_change(machine, candidates.back().change).zones[1].cpus[0].wanted,
+    EXPECT_EQ(after_profile(machine, candidates.back().change).zones[1].cpus[0].wanted,
               (Override{255, 65536}));
 }
 

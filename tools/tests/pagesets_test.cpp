@@ -6,6 +6,7 @@
 
 #include "client/netlink.hpp"
 #include "model/formula.hpp"
+#include "model/limits.hpp"
 #include "report/json.hpp"
 #include "tests/examples.hpp"
 
@@ -50,12 +51,50 @@ TEST(Change, ShowsBeforeAndAfter) {
     EXPECT_THAT(change_report(outcome, Format::text), testing::ContainsRegex("2 +63 -> 15 +378"));
 }
 
+TEST(Change, SaysWhenListsGetShorter) {
+    Outcome outcome{example_machine(1, 1), example_machine(1, 1)};
+    auto& zone = outcome.after.zones[0];
+    zone.kernel = Limits{63, 5123, 15156};
+    zone.cpus[0].high = zone.cpus[0].wanted.high = 4096;
+    EXPECT_THAT(change_report(outcome, Format::text), HasSubstr("15156 pages"));
+    zone.cpus[0].high = zone.cpus[0].wanted.high = 15156;
+    EXPECT_THAT(change_report(outcome, Format::text), Not(HasSubstr("shorter")));
+}
+
+TEST(Change, EachValueHasItsOwnTimeLeft) {
+    auto machine = example_machine(1, 1);
+    machine.from_module = true;
+    machine.zones[0].cpus[0] = {.wanted = {7, 4096},
+                                .expires_ms = 600'000,
+                                .batch_expires_ms = 5000,
+                                .high_expires_ms = 600'000};
+    EXPECT_THAT(show_report(machine, false, Format::text),
+                HasSubstr("batch 5s left, high 10m left"));
+}
+
+TEST(Change, ARefusalSaysWhatIsAllowed) {
+    try {
+        check_fit(example_machine(1, 1), {.high = 1 << 22}, "--high");
+        FAIL();
+    } catch (const Error& error) {
+        EXPECT_THAT(error.remedy, HasSubstr("at most 131072 pages"));
+    }
+}
+
 void add_message(Answer& answer, std::uint16_t type, int status) {
     const struct {
         nlmsghdr header;
         int status;
     } message = {{.nlmsg_len = sizeof(message), .nlmsg_type = type}, status};
     add_to_answer(answer, {reinterpret_cast<const std::uint8_t*>(&message), sizeof(message)});
+}
+
+TEST(Netlink, WhatIsLeftOfAnEarlierAnswerIsDropped) {
+    Answer answer{.sequence = 7};
+    add_message(answer, NLMSG_MIN_TYPE, 0);
+    add_message(answer, NLMSG_DONE, -EBUSY);
+    EXPECT_TRUE(answer.replies.empty());
+    EXPECT_FALSE(answer.complete);
 }
 
 TEST(Netlink, ADumpThatFailsMidwayIsAnError) {

@@ -4,7 +4,7 @@
 #include <regex>
 #include <sstream>
 
-#include "parse/lines.hpp"
+#include "base/text.hpp"
 #include "parse/proc_tables.hpp"
 #include "parse/snapshot_file.hpp"
 #include "parse/zoneinfo.hpp"

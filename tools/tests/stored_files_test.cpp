@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Profiles and snapshots, which must open in every later release.
-#include "model/profile.hpp"
-#include "parse/lines.hpp"
+#include "base/text.hpp"
+#include "model/drift.hpp"
+#include "parse/profile_file.hpp"
 #include "parse/snapshot_file.hpp"
 #include "report/difference.hpp"
 #include "report/metrics.hpp"
-#include "system/profiles.hpp"
+#include "system/machine.hpp"
 #include "tests/examples.hpp"
 
 namespace pagetune {
@@ -31,13 +32,13 @@ std::string profile_error(const std::string& text) {
 
 TEST(Profile, AnExportMatchesItsMachine) {
     const auto text = write_profile(profile_of(steered_machine()));
-    EXPECT_EQ(find_drift(parse_profile("p", text), steered_machine()).size(), 0U) << text;
-    EXPECT_EQ(find_drift(parse_profile("p", "version = 1"), steered_machine()).size(), 5U);
+    EXPECT_EQ(check_profile(parse_profile("p", text), steered_machine()).size(), 0U) << text;
+    EXPECT_EQ(check_profile(parse_profile("p", "version = 1"), steered_machine()).size(), 5U);
 }
 
 TEST(Profile, DriftIsNamed) {
     const auto profile = parse_profile("p", "version=1\n[[override]]\ncpus='local'\nhigh='1M'");
-    EXPECT_THAT(drift_report(find_drift(profile, example_machine(2, 4)), Format::text),
+    EXPECT_THAT(drift_report(check_profile(profile, example_machine(2, 4)), Format::text),
                 testing::ContainsRegex("node 1 Normal CPUs 2-3 +none +batch auto, high 256"));
 }
 
@@ -59,7 +60,7 @@ TEST(Profile, MistakesNameTheLineAndTheNearestWord) {
     for (const auto* bad : {"batch = 0", "batch = 1.5", "high = -4", "high = '3x'", "high = 3",
                             "batch = ", "cpus = '1-'", "cpus = '7'\nbatch = 5"})
         EXPECT_THAT(profile_error(start + bad), testing::StartsWith("p:3:")) << bad;
-    EXPECT_THAT(profile_error(start + "zone = 'DMA'\nbatch = 5"), testing::StartsWith("p:2:"));
+    EXPECT_EQ(profile_error(start + "zone = 'DMA'\nbatch = 5"), "p:3: zone: no such zone: 'DMA'");
     EXPECT_THAT(profile_error("version = 2\nnew_key = 1"), HasSubstr("newer pagetune"));
     EXPECT_THAT(profile_error(""), HasSubstr("no version"));
 }
@@ -83,6 +84,16 @@ TEST(Profile, WhatTheModuleWouldRefuseNamesItsLine) {
     const auto clash = start + "batch = 100\n[[override]]\nhigh = 10\n";
     EXPECT_THAT(profile_error(clash), testing::StartsWith("p:4:"));
     EXPECT_EQ(profile_error(clash + "[[override]]\nbatch = 2"), "no error");
+}
+
+TEST(Profile, CheckRefusesWhatApplyWould) {
+    std::string text = "version = 1\n";
+    for (int rule = 0; rule < 1024; rule++)
+        text += "[[override]]\nbatch = 5\n";
+    EXPECT_EQ(profile_error(text), "no error");
+    EXPECT_THAT(profile_error(text + "[[override]]\nbatch = 5"), HasSubstr("at most 1024"));
+    const auto large = parse_profile("p", "version = 1\n[[override]]\nhigh = 131072");
+    EXPECT_THAT(error_of([&] { check_profile(large, example_machine(1, 5)); }), HasSubstr("half"));
 }
 
 TEST(Profile, NoHintPointsToTheOpposite) {
@@ -128,12 +139,37 @@ TEST(SnapshotFile, DamageIsRefused) {
     EXPECT_THAT(error_of([&] { parse_snapshot("s", text.substr(0, 500)); }), HasSubstr("line"));
 }
 
+TEST(SnapshotFile, CanGrow) {
+    auto machine = steered_machine();
+    auto text = write_snapshot(machine);
+    EXPECT_THAT(text, Not(HasSubstr("batch_expires_ms")));
+    text.insert(text.find("\"count\""), "\"of_a_later_release\": [{}], ");
+    EXPECT_EQ(parse_snapshot("s", text), machine);
+    machine.zones[0].cpus[1].batch_expires_ms = 5;
+    EXPECT_EQ(parse_snapshot("s", write_snapshot(machine)), machine);
+}
+
+TEST(SnapshotFile, APromptMayFollowButNoSecondSnapshot) {
+    const auto text = write_snapshot(steered_machine());
+    EXPECT_EQ(parse_snapshot("s", text + "root@host:~# "), steered_machine());
+    EXPECT_THAT(error_of([&] { parse_snapshot("s", text + text); }), HasSubstr("more than one"));
+}
+
+TEST(SnapshotFile, OtherJsonIsRefusedBeforeItFillsMemory) {
+    std::string list = "[";
+    for (int item = 0; item < 30'000; item++)
+        list += "{},";
+    EXPECT_THAT(error_of([&] { parse_snapshot("s", list + "1]"); }), HasSubstr("no snapshot"));
+    EXPECT_THAT(error_of([&] { parse_snapshot("s", list + "\"pagetune-snapshot\"]"); }),
+                HasSubstr("more than any machine"));
+}
+
 // These two files are as version 1 wrote them. Never change them.
 TEST(Version1, StillOpensWhole) {
     const auto machine = parse_snapshot("s", read_file("tools/tests/stored/snapshot-1.json"));
     EXPECT_EQ(machine.zones.at(1).cpus.at(0).lasting, (Override{10, 100}));
     EXPECT_EQ(bypassed_cpus(machine), IdList{1});
-    EXPECT_EQ(find_drift(read_profile("tools/tests/stored/profile-1.toml"), machine).size(), 0U);
+    EXPECT_EQ(check_profile(read_profile("tools/tests/stored/profile-1.toml"), machine).size(), 0U);
     EXPECT_EQ(profile_of(machine).attach.size(), 1U);
 }
 

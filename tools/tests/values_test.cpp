@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "model/selection.hpp"
+#include "report/table.hpp"
 #include "tests/examples.hpp"
 
 namespace pagetune {
@@ -58,6 +59,27 @@ TEST(Selection, ZonesIgnoreCaseAndMustExist) {
     EXPECT_EQ(select(machine, {IdList{1}, {"NORMAL"}}).zones.size(), 1U);
     EXPECT_THAT(error_of([&] { select(machine, {{}, {"Normal", "DMA"}}); }), HasSubstr("DMA"));
     EXPECT_THAT(error_of([&] { select(machine, {IdList{2}}); }), HasSubstr("node"));
+}
+
+TEST(Selection, SettingsWaitForAnOfflineCpu) {
+    auto machine = example_machine(1, 2);
+    machine.topology.possible.insert(2);
+    Selection selection;
+    parse_cpus("--cpus", "housekeeping", machine, selection, Cpus::possible);
+    EXPECT_EQ(selection.cpus, (IdList{0, 1, 2}));
+}
+
+TEST(Text, TablesKeepTheirColumns) {
+    EXPECT_EQ(format_table("ll", {{"NAME", "N"}, {"café", "1"}, {"日本語", "2"}, {"e\u0301", "3"}}),
+              "NAME    N\ncafé    1\n日本語  2\ne\u0301       3\n");
+}
+
+TEST(Text, Utf16ReadsAsUtf8) {
+    using namespace std::string_literals;
+    EXPECT_EQ(plain_text("\xff\xfe"
+                         "a\0\xe9\0\x3d\xd8\x00\xde"s),
+              "aé😀");
+    EXPECT_EQ(plain_text("\xfe\xff\0a\0\xa0\0z"s), "a  z");
 }
 
 TEST(Text, StaysText) {
