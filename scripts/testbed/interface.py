@@ -47,6 +47,8 @@ profile apply empty.toml
 profile revert
 set --batch 0
 """
+# Without fragmented memory, compact would have no plan to print.
+START = "/workload physical 1 350 sh /script"
 SCRIPT = """cd /tmp
 insmod /pagetune.ko
 echo 'version = 1' >empty.toml
@@ -87,7 +89,9 @@ def keys_of(value: object, path: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
             yield f"{path}.{key}"
-            yield from keys_of(item, f"{path}.{key}")
+            # Which findings there are is up to the machine.
+            if key != "evidence":
+                yield from keys_of(item, f"{path}.{key}")
     elif isinstance(value, list):
         for item in value:
             yield from keys_of(item, f"{path}[]")
@@ -95,8 +99,10 @@ def keys_of(value: object, path: str = "") -> Iterator[str]:
 
 def facts_of_a_guest() -> Iterator[str]:
     with tempfile.TemporaryFile() as output:
-        guest.run(matrix.KERNELS["6.12"], MACHINE, SCRIPT,
-                  {"/commands": COMMANDS.encode()}, 300, output)
+        guest.run(matrix.KERNELS["6.12"], MACHINE, START, {
+            "/commands": COMMANDS.encode(), "/script": SCRIPT.encode(),
+            "/workload": build.selftests("amd64") / "pagetune/workload",
+        }, 300, output)
         output.seek(0)
         lines = output.read().decode().splitlines()
     for line in lines:
