@@ -5,16 +5,21 @@
 #include "abi/netlink.h"
 #include "abi/sysfs.h"
 #include "compact/compact.h"
+#include "compact/holdings.h"
 #include "compact/observer.h"
+#include "compact/recall.h"
 #include "compat/symbols.h"
 #include "compat/sysctl.h"
 #include "core/fault.h"
 #include "core/hook.h"
 #include "core/hotplug.h"
 #include "core/lease.h"
+#include "core/loan.h"
 #include "core/measurement.h"
+#include "core/pressure.h"
 #include "core/worker.h"
 #include "core/zones.h"
+#include "guard/guard.h"
 #include "hugeclear/hugeclear.h"
 #include "numa/numa.h"
 #include "pcp/lock_stat.h"
@@ -34,13 +39,19 @@ static const struct part parts[] = {
 	{ pt_worker_init, pt_worker_exit },
 	{ pt_zones_init },
 	{ pt_hotplug_init, pt_hotplug_exit },
+	{ pt_pressure_init, pt_pressure_exit },
 	{ pt_pcp_init, pt_pcp_exit },
 	{ pt_numa_init },
 	{ pt_lock_stat_init },
 	{ pt_compaction_stat_init },
 	{ pt_measurement_init, pt_measurement_exit },
 	{ pt_hugeclear_init, pt_hugeclear_exit },
+	{ pt_holdings_init, pt_holdings_exit },
+	{ pt_recall_init, pt_recall_exit },
 	{ pt_compact_init, pt_compact_exit },
+	{ pt_guard_init, pt_guard_exit },
+	{ pt_loans_init },
+	{ pt_pressure_start, pt_pressure_stop },
 	{ pt_hooks_init },
 	{ .exit = pt_leases_exit },
 	{ pt_sysfs_init, pt_sysfs_exit },

@@ -93,6 +93,31 @@ test_numa_stat() {
 	same 1 "$(cat /proc/sys/vm/numa_stat)"
 }
 
+test_guard() {
+	printf 'version = 1\nguard = true\n' >p.toml
+	if ! grep -q guard "$SYSFS/features"; then
+		exits 4 pagetune guard on
+		exits 4 pagetune profile apply p.toml
+		exits 4 pagetune guard
+		says 'interrupts'
+		return
+	fi
+	exits 0 pagetune guard on --dry-run
+	exits 3 pagetune profile check p.toml
+	exits 0 pagetune profile apply p.toml
+	same 1 "$(cat "$SYSFS/guard")"
+	exits 0 as_nobody pagetune guard
+	says 'is on: 0 drains'
+	exits 0 pagetune metrics
+	says '^pagetune_guard_enabled 1'
+	exits 0 pagetune profile revert
+	same 0 "$(cat "$SYSFS/guard")"
+	exits 0 pagetune trial --profile p.toml --runs 2 -- sh -c "cat $SYSFS/guard >>states"
+	same 2 "$(grep -c 1 states)"
+	exits 0 pagetune guard on --json
+	same true "$(json_value changed)"
+}
+
 test_features_and_monitor() {
 	exits 0 pagetune features
 	says '^override +on'

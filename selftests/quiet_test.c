@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "lib/fixture.h"
+#include "lib/shortage.h"
 
 #define WINDOWS		64
 
@@ -227,6 +228,32 @@ CASE(bypass_is_quiet)
 	EXPECT_QUIET(end_bypass, bypass);
 	EXPECT_LT(0, pages_before);
 	EXPECT_EQ(0, pages_cached_on(home.cpu));
+	stop(spinner);
+}
+
+static void refill_unguarded(void)
+{
+	call(nl, guarding(0));
+	have_spinner(FREE_PAGES);
+	pages_before = reread(home).count;
+}
+
+static int let_guard_drain(void)
+{
+	return call(nl, guarding(1)) ?: !eventually(30, !reread(home).count);
+}
+
+/* Between its low and high watermarks the zone is short, but the kernel reclaims nothing. */
+CASE(the_guard_is_quiet)
+{
+	NEED("guard");
+	NEED_ISOLATED_CPU();
+	change_file(VM "min_free_kbytes", "8192");
+	leave_free(home.node, home.managed * getpagesize() / 2);
+	change_file(VM "watermark_scale_factor", "3000");
+	start_spinner(SCHED_FIFO);
+	EXPECT_QUIET(refill_unguarded, let_guard_drain);
+	EXPECT_LE(1000, pages_before);
 	stop(spinner);
 }
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Everything at once, for a disposable guest: hotplug, sysctls, random requests,
- * and loading and unloading. stress.sh adds the memory load and the verdict.
+ * OOM storms, and loading and unloading. stress.sh adds the memory load and the verdict.
  */
 #include <sys/resource.h>
 
 #include "lib/fixture.h"
 #include "lib/random_requests.h"
+#include "lib/shortage.h"
 
 static struct progress {
 	bool ending;
@@ -14,6 +15,7 @@ static struct progress {
 	long cpu_cycles;
 	long memory_cycles;
 	long sysctls;
+	long kills;
 } *progress;
 
 static struct movable movable;
@@ -87,10 +89,22 @@ static int write_sysctls(long seed)
 	return 0;
 }
 
+/* Mostly of the Movable node, which is small, and going offline at the same time. */
+static int run_out_of_memory(long seed)
+{
+	seed_random(seed);
+	for (; going(); sleep_ms(below(3000))) {
+		write_text(SYSFS "guard", below(4) ? "1" : "0");
+		progress->kills += run_hog(NO_END, below(4) ? movable.node : ANY_NODE).killed;
+	}
+	return 0;
+}
+
 TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 {
 	int (*const jobs[])(long) = {
 		send_requests, send_requests, send_requests, plug_cpus, plug_memory, write_sysctls,
+		run_out_of_memory,
 	};
 	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
 	long cycles = option("PAGETUNE_CYCLES", 200);
@@ -114,7 +128,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 			sleep_ms(200);
 		while (seconds() - start < (double)duration * cycle / cycles);
 		ASSERT_TRUE(eventually(300, !unload_module()));
-		ASSERT_EQ(0, load_module(""));
+		ASSERT_TRUE(eventually(300, load_module("") != -ENOMEM) && module_loaded());
 	}
 	__atomic_store_n(&progress->ending, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < COUNT_OF(jobs); i++)
@@ -123,6 +137,8 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	TH_LOG("%.0f s: %ld loads, %ld requests, %ld CPU and %ld memory hotplugs, %ld sysctls",
 	       seconds() - start, cycles, progress->requests, progress->cpu_cycles,
 	       progress->memory_cycles, progress->sysctls);
+	TH_LOG("%ld OOM kills", progress->kills);
+	EXPECT_LT(0, progress->kills);
 	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);
 	/* These come last: while a CPU comes online, the kernel miscounts who shares high. */
 	ASSERT_EQ(0, write_text(VM "percpu_pagelist_high_fraction", "0"));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Loads for tests and benchmarks of compaction.
+ * Loads for tests and benchmarks.
  *
  * workload physical|virtual SEED SPARE_MIB COMMAND...
  *	Fragments all free memory but SPARE_MIB, evenly with seed 0, and runs
@@ -8,11 +8,17 @@
  * workload thpscale [COMMAND...]
  *	Punches holes in anonymous memory and lets shared file pages into them.
  *	Runs COMMAND, then faults huge pages and prints how many it got.
+ * workload fill MIB
+ *	Each CPU allocates that much, and frees it.
+ * workload hog [MIB]
+ *	Takes that much memory, or all. Prints what it got and, if it was killed,
+ *	the KiB on the lists in the kernel's report.
  */
 #include <sys/mman.h>
 
 #include "lib/fragment.h"
 #include "lib/memory.h"
+#include "lib/shortage.h"
 #include "lib/system.h"
 
 static int execute(long words)
@@ -55,6 +61,14 @@ static int thpscale(char **command)
 	return status;
 }
 
+static int hog(const char *mib)
+{
+	struct hog hog = run_hog(mib ? atol(mib) : NO_END, ANY_NODE);
+
+	printf("%ld %ld\n", hog.mib, hog.killed ? listed_at_last_kill() * getpagesize() / 1024 : 0);
+	return hog.killed;
+}
+
 int main(int argc, char **argv)
 {
 	char *memory;
@@ -62,6 +76,12 @@ int main(int argc, char **argv)
 
 	if (argc > 1 && !strcmp(argv[1], "thpscale"))
 		return thpscale(argv + 2);
+	if (argc > 1 && !strcmp(argv[1], "hog"))
+		return hog(argv[2]);
+	if (argc > 2 && !strcmp(argv[1], "fill")) {
+		fill_every_list(atol(argv[2]) * MIB);
+		return 0;
+	}
 	if (argc < 5)
 		die("usage: workload physical|virtual SEED SPARE_MIB COMMAND...");
 	size = free_memory_less(atol(argv[3]) * MIB);

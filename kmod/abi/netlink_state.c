@@ -3,6 +3,7 @@
 #include <linux/mm.h>
 
 #include "abi/netlink.h"
+#include "compact/holdings.h"
 #include "core/feature.h"
 #include "core/hotplug.h"
 #include "core/isolation.h"
@@ -76,6 +77,9 @@ static int fill_zone(struct sk_buff *skb, const void *data)
 	    pt_put_u64(skb, PAGETUNE_A_ZONE_MANAGED_PAGES, budget->managed) ||
 	    pt_put_u64(skb, PAGETUNE_A_ZONE_FREE_PAGES, zone_page_state(zone, NR_FREE_PAGES)) ||
 	    pt_put_u64(skb, PAGETUNE_A_ZONE_LOW_WATERMARK, low_wmark_pages(zone)) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_MIN_WATERMARK, min_wmark_pages(zone)) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_HIGH_WATERMARK, high_wmark_pages(zone)) ||
+	    pt_put_u64(skb, PAGETUNE_A_ZONE_HELD_PAGES, pt_holdings_pages(zone)) ||
 	    nla_put_u32(skb, PAGETUNE_A_ZONE_KERNEL_BATCH, budget->kernel.batch) ||
 	    nla_put_u32(skb, PAGETUNE_A_ZONE_KERNEL_HIGH, budget->kernel.high_min) ||
 	    (PT_HIGH_TUNES_ITSELF &&
@@ -157,6 +161,7 @@ static int fill_pageset(struct sk_buff *skb, const void *data)
 	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_LASTING_BATCH, view->lasting.batch) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_PAGESET_LASTING_HIGH, view->lasting.high) ||
 	    pt_put_flag(skb, PAGETUNE_A_PAGESET_BYPASS, view->bypass) ||
+	    pt_put_flag(skb, PAGETUNE_A_PAGESET_YIELDING, view->yielding) ||
 	    pt_put_flag(skb, PAGETUNE_A_PAGESET_OFFLINE, !cpu_online(entry->cpu)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);

@@ -178,6 +178,15 @@ static const struct nla_policy lease_revoke_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_NAME] = { .type = NLA_NUL_STRING, .len = PAGETUNE_MAX_LIST_LENGTH },
 };
 
+static const struct nla_policy guard_get_policy[PAGETUNE_A_MAX + 1] = {
+};
+
+static const struct nla_policy guard_set_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ENABLED] = { .type = NLA_U32 },
+	[PAGETUNE_A_TEMPORARY] = { .type = NLA_FLAG },
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -203,6 +212,8 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_HOOK_PREVIEW] = { pt_nl_hook_preview },
 	[PAGETUNE_CMD_LEASE_GET] = { pt_nl_lease_get },
 	[PAGETUNE_CMD_LEASE_REVOKE] = { pt_nl_lease_revoke },
+	[PAGETUNE_CMD_GUARD_GET] = { pt_nl_guard_get, .unprivileged = true },
+	[PAGETUNE_CMD_GUARD_SET] = { pt_nl_guard_set },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -254,4 +265,8 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = lease_get_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_LEASE_REVOKE, .doit = pt_nl_do,
 	  .policy = lease_revoke_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_GUARD_GET, .doit = pt_nl_do,
+	  .policy = guard_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_GUARD_SET, .doit = pt_nl_do,
+	  .policy = guard_set_policy, .maxattr = PAGETUNE_A_MAX },
 };

@@ -15,7 +15,7 @@ struct pt_operation {
 
 /* By command. */
 extern const struct pt_operation pt_operations[PAGETUNE_CMD_MAX + 1];
-extern const struct genl_ops pt_genl_ops[24];
+extern const struct genl_ops pt_genl_ops[26];
 
 /* Every request enters through one of these. */
 int pt_nl_do(struct sk_buff *skb, struct genl_info *info);
@@ -45,5 +45,7 @@ int pt_nl_evacuate(struct pt_call *call);
 int pt_nl_hook_preview(struct pt_call *call);
 int pt_nl_lease_get(struct pt_call *call);
 int pt_nl_lease_revoke(struct pt_call *call);
+int pt_nl_guard_get(struct pt_call *call);
+int pt_nl_guard_set(struct pt_call *call);
 
 #endif

@@ -9,6 +9,7 @@
 #include "core/fault.h"
 #include "core/feature.h"
 #include "core/isolation.h"
+#include "guard/guard.h"
 #include "hugeclear/hugeclear.h"
 #include "numa/numa.h"
 #include "pcp/drain.h"
@@ -162,6 +163,26 @@ static ssize_t numa_stat_store(struct kobject *kobj, struct kobj_attribute *attr
 	return pt_sysfs_store(kobj, buf, count, set_numa_stat);
 }
 
+static ssize_t guard_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", pt_guard_state().enabled);
+}
+
+static int set_guard(struct pt_request *req, struct kobject *kobj, const char *text)
+{
+	u32 enabled;
+
+	if (!strcmp(text, "on") || !strcmp(text, "off"))
+		return pt_guard_set(req, !strcmp(text, "on"), false);
+	return pt_sysfs_number(req, text, &enabled) ?: pt_guard_set(req, enabled, false);
+}
+
+static ssize_t guard_store(struct kobject *kobj, struct kobj_attribute *attr,
+			   const char *buf, size_t count)
+{
+	return pt_sysfs_store(kobj, buf, count, set_guard);
+}
+
 #define for_each_mode(mode) \
 	for (mode = PAGETUNE_CLEAR_MODE_OFF; mode <= PAGETUNE_CLEAR_MODE_NONTEMPORAL; mode++)
 
@@ -200,6 +221,7 @@ static struct kobj_attribute bypass_cpus_attr = __ATTR_RW(bypass_cpus);
 static struct kobj_attribute isolated_cpus_attr = __ATTR_RW(isolated_cpus);
 static struct kobj_attribute numa_stat_attr = __ATTR_RW(numa_stat);
 static struct kobj_attribute hugeclear_attr = __ATTR_RW(hugeclear);
+static struct kobj_attribute guard_attr = __ATTR_RW(guard);
 
 static struct attribute *root_attrs[] = {
 	&features_attr.attr,
@@ -209,6 +231,7 @@ static struct attribute *root_attrs[] = {
 	&isolated_cpus_attr.attr,
 	&numa_stat_attr.attr,
 	&hugeclear_attr.attr,
+	&guard_attr.attr,
 	NULL
 };
 

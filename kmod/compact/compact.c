@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Lock order: zones lock > compact_lock. */
+/* Lock order: zones lock > compact_lock > pages_lock. */
 #include <linux/memory.h>
 #include <linux/memory_hotplug.h>
 
 #include "compact/compact.h"
 #include "compact/holdings.h"
+#include "compact/recall.h"
 #include "compact/survey.h"
 #include "compat/blocks.h"
 #include "core/event.h"
@@ -30,6 +31,7 @@ static void give_back(struct pt_request *req)
 		.value = &won,
 	};
 
+	pt_recall_rest();
 	pt_emit(&event);
 }
 
@@ -81,6 +83,11 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		return 0;
 	}
 	pt_lease_take(req, &lease);
+	pt_recall_note_progress();
+	if (pt_recall_happened()) {
+		*outcome = PAGETUNE_OUTCOME_GIVEN_BACK;
+		return 0;
+	}
 	for (i = 0; !err && i < job->nr_upcoming; i++)
 		err = pt_holdings_plan(job->upcoming[i]);
 	err = err ?: pt_holdings_plan(job->pfn);
@@ -99,6 +106,7 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 			*outcome = PAGETUNE_OUTCOME_BUSY;
 	}
 	pt_holdings_settle(job->pfn, *outcome == PAGETUNE_OUTCOME_WON);
+	pt_recall_note_progress();
 	return err;
 }
 

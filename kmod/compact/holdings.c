@@ -6,7 +6,8 @@
  *
  * A block is planned, then fenced, then opened just before it is taken, and at last
  * settled: forgotten if it was lost, or held whole if it was won. Everything goes back
- * in one step, when the free blocks can no longer be broken up by our own moves.
+ * in one step, when the free blocks can no longer be broken up by our own moves. In a
+ * shortage the pages go back early, from any task, and only the records stay.
  */
 #include <linux/gfp.h>
 #include <linux/mm.h>
@@ -17,6 +18,7 @@
 #include "core/zones.h"
 #include "pcp/drain.h"
 #include "pcp/features.h"
+#include "core/pressure.h"
 
 struct holding {
 	struct list_head fenced;
@@ -25,10 +27,38 @@ struct holding {
 
 /* By block number. */
 static DEFINE_XARRAY(holdings);
+/* By pt_zone_index(). */
+static unsigned long *zone_pages;
+/* Covers those, what is in each holding, and erasing one. Nothing is allocated under it. */
+static DEFINE_SPINLOCK(pages_lock);
+
+int pt_holdings_init(void)
+{
+	zone_pages = kvcalloc(pt_zone_slots(), sizeof(*zone_pages), GFP_KERNEL);
+	return zone_pages ? 0 : -ENOMEM;
+}
+
+void pt_holdings_exit(void)
+{
+	kvfree(zone_pages);
+}
 
 static struct holding *holding_of(unsigned long pfn)
 {
 	return xa_load(&holdings, pfn >> pageblock_order);
+}
+
+unsigned long pt_holdings_pages(struct zone *zone)
+{
+	return READ_ONCE(zone_pages[pt_zone_index(zone)]);
+}
+
+static void account(struct page *page, long pages)
+{
+	struct zone *zone = page_zone(page);
+
+	lockdep_assert_held(&pages_lock);
+	WRITE_ONCE(zone_pages[pt_zone_index(zone)], pt_holdings_pages(zone) + pages);
 }
 
 static void free_list(struct list_head *pages)
@@ -43,8 +73,9 @@ static void free_list(struct list_head *pages)
 
 bool pt_zone_can_spare(struct zone *zone, int blocks)
 {
-	return zone_page_state(zone, NR_FREE_PAGES) >=
-	       high_wmark_pages(zone) + high_wmark_pages(zone) / 4 + blocks * pageblock_nr_pages;
+	long margin = high_wmark_pages(zone) + high_wmark_pages(zone) / 4;
+
+	return pt_zone_usable(zone) >= margin + blocks * (long)pageblock_nr_pages;
 }
 
 int pt_holdings_plan(unsigned long pfn)
@@ -64,6 +95,20 @@ int pt_holdings_plan(unsigned long pfn)
 	return err;
 }
 
+/* Returns false for a page outside the plan. */
+static bool fence_page(struct page *page)
+{
+	struct holding *holding = holding_of(page_to_pfn(page));
+
+	if (!holding)
+		return false;
+	spin_lock(&pages_lock);
+	list_add(&page->lru, &holding->fenced);
+	account(page, 1);
+	spin_unlock(&pages_lock);
+	return true;
+}
+
 /*
  * Allocates as migration will, and so meets the same pages in the same order.
  * Those outside the plan go back, and are then the first to be handed out.
@@ -78,13 +123,16 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 		gfp |= __GFP_HIGHMEM;
 	while (pages && !err && pt_zone_can_spare(zone, 2)) {
 		struct page *page = alloc_pages_node(zone_to_nid(zone), gfp, 0);
-		struct holding *holding = page ? holding_of(page_to_pfn(page)) : NULL;
+		struct zone *source;
 
 		if (!page)
 			break;
-		list_add(&page->lru, holding ? &holding->fenced : &elsewhere);
-		pages -= !holding;
-		if (!pt_zone_can_spare(page_zone(page), 2))
+		source = page_zone(page);
+		if (!fence_page(page)) {
+			list_add(&page->lru, &elsewhere);
+			pages--;
+		}
+		if (!pt_zone_can_spare(source, 2))
 			break;
 		err = pt_checkpoint(req);
 	}
@@ -92,59 +140,133 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 	return err;
 }
 
+/* The last pages would wait on this CPU's list, unmerged and first in line for reuse. */
+static void drain_own_list(struct zone *zone, int earlier_cpu)
+{
+	u64 drained = 0;
+
+	if (pt_feature_off(&pt_feature_remote_drain))
+		return;
+	pt_drain_pageset(NULL, zone, earlier_cpu, 0, &drained);
+	pt_drain_pageset(NULL, zone, raw_smp_processor_id(), 0, &drained);
+}
+
+/* Frees what a block holds, unless that is outside @zone, and returns how many pages. */
+static unsigned long free_holding(unsigned long pfn, struct zone *zone)
+{
+	unsigned long fenced = 0, won = 0, offset;
+	struct holding *holding;
+	struct page *page, *next;
+	LIST_HEAD(pages);
+
+	spin_lock(&pages_lock);
+	holding = holding_of(pfn);
+	if (holding && holding->won && (!zone || page_zone(pfn_to_page(pfn)) == zone)) {
+		WRITE_ONCE(holding->won, false);
+		won = pageblock_nr_pages;
+		account(pfn_to_page(pfn), -won);
+	} else if (holding) {
+		/* A block can straddle two zones. */
+		list_for_each_entry_safe(page, next, &holding->fenced, lru) {
+			if (zone && page_zone(page) != zone)
+				continue;
+			list_move_tail(&page->lru, &pages);
+			account(page, -1);
+			fenced++;
+		}
+	}
+	spin_unlock(&pages_lock);
+
+	free_list(&pages);
+	for (offset = 0; offset < won; offset++)
+		__free_page(pfn_to_page(pfn + offset));
+	return fenced + won;
+}
+
 void pt_holdings_open(unsigned long pfn)
 {
-	free_list(&holding_of(pfn)->fenced);
+	free_holding(pfn, NULL);
+}
+
+static void forget(unsigned long pfn)
+{
+	struct holding *holding;
+
+	spin_lock(&pages_lock);
+	holding = xa_erase(&holdings, pfn >> pageblock_order);
+	spin_unlock(&pages_lock);
+	kfree(holding);
 }
 
 void pt_holdings_settle(unsigned long pfn, bool won)
 {
-	struct holding *holding = holding_of(pfn);
-
-	free_list(&holding->fenced);
-	holding->won = won;
-	if (!won)
-		kfree(xa_erase(&holdings, pfn >> pageblock_order));
+	free_holding(pfn, NULL);
+	if (!won) {
+		forget(pfn);
+		return;
+	}
+	spin_lock(&pages_lock);
+	WRITE_ONCE(holding_of(pfn)->won, true);
+	account(pfn_to_page(pfn), pageblock_nr_pages);
+	spin_unlock(&pages_lock);
 }
 
 bool pt_holdings_won(unsigned long pfn)
 {
-	return holding_of(pfn) && holding_of(pfn)->won;
+	return holding_of(pfn) && READ_ONCE(holding_of(pfn)->won);
 }
 
-/* The last pages would wait on this CPU's list, unmerged and first in line for reuse. */
-static void free_block(unsigned long pfn, bool may_drain)
+bool pt_holdings_has(unsigned long pfn)
 {
-	struct zone *zone = page_zone(pfn_to_page(pfn));
-	int cpu = raw_smp_processor_id();
-	unsigned long offset;
-	u64 drained = 0;
+	struct holding *holding;
+	bool has;
 
-	for (offset = 0; offset < pageblock_nr_pages; offset++)
-		__free_page(pfn_to_page(pfn + offset));
-	if (!may_drain)
-		return;
-	pt_drain_pageset(NULL, zone, cpu, 0, &drained);
-	pt_drain_pageset(NULL, zone, raw_smp_processor_id(), 0, &drained);
+	spin_lock(&pages_lock);
+	holding = holding_of(pfn);
+	has = holding && (holding->won || !list_empty(&holding->fenced));
+	spin_unlock(&pages_lock);
+	return has;
+}
+
+unsigned long pt_holdings_yield(struct zone *zone)
+{
+	unsigned long block, freed = 0;
+	struct holding *holding;
+
+	xa_for_each(&holdings, block, holding) {
+		int cpu = raw_smp_processor_id();
+		unsigned long pages = free_holding(block << pageblock_order, zone);
+
+		if (pages)
+			drain_own_list(zone, cpu);
+		freed += pages;
+		cond_resched();
+	}
+	return freed;
 }
 
 u64 pt_holdings_free(void)
 {
-	bool may_drain = !pt_feature_off(&pt_feature_remote_drain) && pt_zones_trylock();
 	struct holding *holding;
 	unsigned long block;
 	u64 won = 0;
 
 	xa_for_each(&holdings, block, holding) {
-		free_list(&holding->fenced);
+		unsigned long pfn = block << pageblock_order;
+		int cpu = raw_smp_processor_id();
+		struct zone *zone = NULL;
+
+		/* Only a page that we hold is sure to be online. */
+		spin_lock(&pages_lock);
 		if (holding->won)
-			free_block(block << pageblock_order, may_drain);
-		won += holding->won;
-		kfree(holding);
+			zone = page_zone(pfn_to_page(pfn));
+		spin_unlock(&pages_lock);
+		if (free_holding(pfn, NULL) && zone) {
+			drain_own_list(zone, cpu);
+			won++;
+		}
+		forget(pfn);
 		cond_resched();
 	}
-	xa_destroy(&holdings);
-	if (may_drain)
-		pt_zones_unlock();
 	return won;
 }

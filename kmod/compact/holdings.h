@@ -11,6 +11,14 @@
 
 #include "core/request.h"
 
+int pt_holdings_init(void);
+void pt_holdings_exit(void);
+
+/* These three may be called at any time. The last frees one zone's pages, and counts them. */
+unsigned long pt_holdings_pages(struct zone *zone);
+bool pt_holdings_has(unsigned long pfn);
+unsigned long pt_holdings_yield(struct zone *zone);
+
 /* Whether holding this many more blocks still leaves a margin before reclaim wakes. */
 bool pt_zone_can_spare(struct zone *zone, int blocks);
 

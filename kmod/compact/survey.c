@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/memory_hotplug.h>
 
+#include "compact/holdings.h"
 #include "compact/survey.h"
 #include "compat/blocks.h"
 #include "compat/pages.h"
@@ -33,6 +34,8 @@ struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 
 	if (!whole_block_in(zone, pfn))
 		return (struct pt_block){ .kind = PAGETUNE_BLOCK_KIND_HOLE };
+	if (pt_holdings_has(pfn))
+		return (struct pt_block){ .kind = PAGETUNE_BLOCK_KIND_HELD };
 	if (block_is_free(pfn))
 		return (struct pt_block){ PAGETUNE_BLOCK_KIND_FREE, pageblock_nr_pages };
 

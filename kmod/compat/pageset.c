@@ -59,7 +59,7 @@ static bool held_here(spinlock_t *lock)
 bool pt_own_pageset_locked(struct zone *zone)
 {
 #ifdef PT_HAVE_PCP_LOCK
-	return populated_zone(zone) && held_here(&pcp_of(zone, smp_processor_id())->lock);
+	return held_here(&pcp_of(zone, smp_processor_id())->lock);
 #else
 	return false;
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One view of per-CPU pagesets for every kernel. Callers hold the zones lock
- * and pass populated zones only: the others share a pageset that is not ours.
+ * One view of per-CPU pagesets for every kernel. Callers keep hotplug from freeing
+ * them, and pass populated zones only: the others share a pageset that is not ours.
  */
 #ifndef PT_COMPAT_PAGESET_H
 #define PT_COMPAT_PAGESET_H

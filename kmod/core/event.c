@@ -21,6 +21,16 @@ void pt_emit(struct pt_event *event)
 	blocking_notifier_call_chain(&listeners, event->type, event);
 }
 
+void pt_emit_for_zone(struct pt_event *event, struct zone *zone)
+{
+	char node[12];
+
+	snprintf(node, sizeof(node), "%d", zone_to_nid(zone));
+	event->where = (struct pt_selector){ .nodes = node, .zones = zone->name };
+	pt_emit(event);
+	event->where.nodes = NULL;
+}
+
 void pt_emit_for_cpus(struct pt_event *event, const struct cpumask *cpus)
 {
 	char *list = kasprintf(GFP_KERNEL, "%*pbl", cpumask_pr_args(cpus));

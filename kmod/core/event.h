@@ -3,6 +3,7 @@
 #define PT_CORE_EVENT_H
 
 #include <linux/notifier.h>
+#include <linux/mmzone.h>
 
 #include "core/selection.h"
 
@@ -26,6 +27,9 @@ void pt_event_listen(struct notifier_block *listener);
 void pt_event_unlisten(struct notifier_block *listener);
 
 void pt_emit(struct pt_event *event);
+
+/* Emits with @zone as the event's node and zone. */
+void pt_emit_for_zone(struct pt_event *event, struct zone *zone);
 
 /* Emits with @cpus as the event's CPU list. */
 void pt_emit_for_cpus(struct pt_event *event, const struct cpumask *cpus);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpuhotplug.h>
 #include <linux/memory.h>
+#include <linux/mm.h>
 
 #include "core/fault.h"
 #include "core/hotplug.h"
@@ -8,12 +9,16 @@
 
 static atomic_t generation;
 static int cpu_state;
-static bool offlining;
+static struct zone *shrinking_zone;
 
-bool pt_pagesets_stay(void)
+bool pt_pagesets_stay(struct zone *zone)
 {
 	/* Pairs with the release in memory_changed(). */
-	return !smp_load_acquire(&offlining);
+	if (smp_load_acquire(&shrinking_zone) == zone || !populated_zone(zone))
+		return false;
+	/* Onlining sets up the pagesets before it populates the zone. */
+	smp_rmb();
+	return true;
 }
 
 unsigned int pt_generation(void)
@@ -36,9 +41,14 @@ static int cpu_changed(unsigned int cpu)
 
 static int memory_changed(struct notifier_block *block, unsigned long action, void *data)
 {
-	/* By the last notification an emptied zone points at the kernel's spare pagesets. */
-	smp_store_release(&offlining, action == MEM_GOING_OFFLINE);
+	const struct memory_notify *range = data;
+	struct zone *zone = NULL;
+
 	if (action == MEM_GOING_OFFLINE)
+		zone = page_zone(pfn_to_page(range->start_pfn));
+	/* By the last notification an emptied zone points at the kernel's spare pagesets. */
+	smp_store_release(&shrinking_zone, zone);
+	if (zone)
 		synchronize_rcu();
 	pt_generation_bump();
 	pt_worker_wake();

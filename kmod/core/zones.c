@@ -39,21 +39,3 @@ struct zone *pt_zone_from(int index)
 		zone = pt_zone_at(index++);
 	return zone;
 }
-
-int pt_check_spare(struct pt_request *req, u64 pages)
-{
-	int err = pt_zones_lock(req);
-	struct zone *zone;
-	s64 spare = 0;
-
-	if (err)
-		return err;
-	pt_for_each_zone(zone)
-		if (zone_idx(zone) <= ZONE_NORMAL)
-			spare += (s64)zone_page_state(zone, NR_FREE_PAGES) -
-				 zone_page_state(zone, NR_FREE_CMA_PAGES) - high_wmark_pages(zone);
-	pt_zones_unlock();
-	if ((s64)pages > spare / 2)
-		return pt_refuse(req, -ERANGE, "this would take over half of free memory");
-	return 0;
-}

@@ -16,9 +16,6 @@ int pt_zones_init(void);
 /* Undone by pt_zones_unlock(). Refuses where the lock cannot be had. */
 int pt_zones_lock(struct pt_request *req);
 
-/* Refuses to take over half of the free memory that the kernel can use. Takes the zones lock. */
-int pt_check_spare(struct pt_request *req, u64 pages);
-
 /* A zone's index is its place in a table with room for every possible zone. */
 static inline int pt_zone_slots(void)
 {
@@ -32,7 +29,10 @@ static inline int pt_zone_index(struct zone *zone)
 
 const char *pt_zone_name(int index);
 
-/* The populated zone at @index, or the first from there on. Need the zones lock. */
+/*
+ * The populated zone at @index, or the first from there on. Without the zones lock it may
+ * be emptied at any time, though the struct itself stays.
+ */
 struct zone *pt_zone_at(int index);
 struct zone *pt_zone_from(int index);
 

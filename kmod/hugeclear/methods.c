@@ -6,8 +6,8 @@
 
 #include "compat/clearing.h"
 #include "core/isolation.h"
-#include "core/zones.h"
 #include "hugeclear/methods.h"
+#include "core/loan.h"
 
 #define DIRT		0xa5
 #define TRIAL_SIZE	(SZ_512K + 3 * PT_CLEAR_PAGE)
@@ -134,7 +134,7 @@ static int check_timings(struct pt_request *req, u32 size, struct pt_timing *tim
 	if (!size || size % SZ_2M || size > SZ_1G)
 		return pt_refuse(req, -ERANGE, "the buffer is a multiple of 2 MiB, up to 1 GiB");
 	/* Freeing it flushes every CPU's TLB. */
-	return pt_allow_noise(req, cpu_online_mask) ?: pt_check_spare(req, size / PAGE_SIZE);
+	return pt_allow_noise(req, cpu_online_mask) ?: pt_loan_check(req, size / PAGE_SIZE);
 }
 
 int pt_methods_time(struct pt_request *req, u32 size, struct pt_timing *timings, int count)
@@ -147,13 +147,15 @@ int pt_methods_time(struct pt_request *req, u32 size, struct pt_timing *timings,
 		return err;
 	if (!mutex_trylock(&timing_lock))
 		return pt_refuse(req, -EBUSY, "another calibration is running");
+	pt_loan_begin();
 	buffer = pt_alloc_buffer(size);
 	err = buffer ? 0 : -ENOMEM;
 	for (step = 0; !err && step < PASSES * count; step++) {
 		time_pass(buffer, size, &timings[step % count]);
-		err = pt_checkpoint(req);
+		err = pt_loan_checkpoint(req);
 	}
 	vfree(buffer);
+	pt_loan_end();
 	mutex_unlock(&timing_lock);
 	return err;
 }

@@ -9,6 +9,7 @@
 #include "core/selection.h"
 #include "core/zones.h"
 #include "pcp/bench.h"
+#include "core/loan.h"
 
 #define TIME_LIMIT	(60 * HZ)
 /* Enough for a high that tunes itself to settle. */
@@ -141,7 +142,8 @@ static int supervise(struct pt_request *req, struct run *run)
 	while (!err &&
 	       !wait_event_idle_timeout(run->progress, !atomic_read(&run->running), HZ / 20))
 		err = time_after(jiffies, deadline) ?
-		      pt_refuse(req, -ETIMEDOUT, "the run took over a minute") : pt_checkpoint(req);
+		      pt_refuse(req, -ETIMEDOUT, "the run took over a minute") :
+		      pt_loan_checkpoint(req);
 	return err;
 }
 
@@ -198,7 +200,7 @@ static int check(struct pt_request *req, const struct pt_bench *bench, const str
 	if (!held || !bench->rounds || held > PAGETUNE_MAX_BENCH_PAGES ||
 	    held * bench->rounds > PAGETUNE_MAX_BENCH_PAGES)
 		return pt_refuse(req, -ERANGE, "a run takes from 1 to 16777216 pages on each CPU");
-	return pt_allow_noise(req, cpus) ?: pt_check_spare(req, held * cpumask_weight(cpus));
+	return pt_allow_noise(req, cpus) ?: pt_loan_check(req, held * cpumask_weight(cpus));
 }
 
 int pt_bench_run(struct pt_request *req, const struct pt_bench *bench,
@@ -219,7 +221,9 @@ int pt_bench_run(struct pt_request *req, const struct pt_bench *bench,
 	/* The runners read pagesets under our hold of the zones lock. */
 	err = pt_zones_lock(req);
 	if (!err) {
+		pt_loan_begin();
 		err = run_on(req, bench, cpus, result);
+		pt_loan_end();
 		pt_zones_unlock();
 	}
 	mutex_unlock(&bench_lock);

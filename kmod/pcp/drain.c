@@ -9,27 +9,47 @@
 #include "core/zones.h"
 #include "pcp/drain.h"
 #include "pcp/features.h"
+#include "core/hotplug.h"
+
+u32 pt_list_length(struct zone *zone, int cpu)
+{
+	u32 count;
+
+	rcu_read_lock();
+	count = pt_pagesets_stay(zone) ? pt_pageset_read(zone, cpu).count : 0;
+	rcu_read_unlock();
+	return count;
+}
+
+/* Returns the pages freed. A CPU or zone that is going offline is drained by the kernel. */
+static u32 drain_step(struct zone *zone, int cpu, u32 keep)
+{
+	struct pt_pageset before = {};
+	u32 freed = 0;
+
+	rcu_read_lock();
+	if (pt_pagesets_stay(zone))
+		before = pt_pageset_read(zone, cpu);
+	/* The kernel frees at least a batch, whatever the owner adds meanwhile. */
+	if (before.count > keep && !pt_pageset_drain_step(zone, cpu))
+		freed = max_t(s64, clamp(before.limits.batch, 1U, before.count),
+			      (s64)before.count - pt_pageset_read(zone, cpu).count);
+	rcu_read_unlock();
+	return freed;
+}
 
 int pt_drain_pageset(struct pt_request *req, struct zone *zone, int cpu, u32 keep, u64 *freed)
 {
-	struct pt_pageset now = pt_pageset_read(zone, cpu);
 	/* Counting down from the start ends the loop even if the owner keeps freeing. */
-	s64 budget = (s64)now.count - keep;
+	s64 budget = (s64)pt_list_length(zone, cpu) - keep;
+	u32 step = 1;
 
-	while (budget > 0 && now.count > keep) {
-		/* The kernel frees at least this much, whatever the owner adds meanwhile. */
-		s64 step = clamp(now.limits.batch, 1U, now.count);
-		s64 before = now.count;
+	for (; budget > 0 && step; budget -= step) {
 		int err = req ? pt_checkpoint(req) : 0;
 
 		if (err)
 			return err;
-		/* It fails only for a CPU that went offline, which drained it. */
-		if (pt_pageset_drain_step(zone, cpu))
-			break;
-		now = pt_pageset_read(zone, cpu);
-		step = max(step, before - now.count);
-		budget -= step;
+		step = drain_step(zone, cpu, keep);
 		*freed += step;
 		cond_resched();
 	}

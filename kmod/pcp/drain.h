@@ -4,10 +4,10 @@
 
 #include "core/selection.h"
 
-/*
- * Frees a list down to @keep pages and adds them to @freed. Needs the zones
- * lock. With a NULL @req nothing stops it early.
- */
+/* These two need no lock, and allocate nothing. */
+u32 pt_list_length(struct zone *zone, int cpu);
+
+/* Frees a list down to @keep pages and adds them to @freed. Only a @req stops it early. */
 int pt_drain_pageset(struct pt_request *req, struct zone *zone, int cpu, u32 keep, u64 *freed);
 
 /* Empties the chosen lists. A dry run counts what they hold. */

@@ -17,6 +17,7 @@
 #include "pcp/drain.h"
 #include "pcp/enforce.h"
 #include "pcp/features.h"
+#include "core/pressure.h"
 
 /* What we last wrote to one pageset, so that an overwrite shows. */
 struct pin {
@@ -31,6 +32,10 @@ struct zone_pins {
 	bool recalc;
 	u64 overwrites;
 	unsigned int unannounced;
+	/* As of the last pass. */
+	bool pressed;
+	bool yielding;
+	bool announced_yielding;
 	struct pin pins[];
 };
 
@@ -54,7 +59,8 @@ void pt_enforce_exit(void)
 
 static struct zone_pins *row_of(struct zone *zone)
 {
-	return table[pt_zone_index(zone)];
+	/* Pairs with the release in pt_enforce_prepare(). */
+	return smp_load_acquire(&table[pt_zone_index(zone)]);
 }
 
 int pt_enforce_prepare(void)
@@ -68,14 +74,25 @@ int pt_enforce_prepare(void)
 		row = kvzalloc(struct_size(row, pins, nr_cpu_ids), GFP_KERNEL);
 		if (!row)
 			return -ENOMEM;
-		table[pt_zone_index(zone)] = row;
+		/* Relief reads rows without our lock. */
+		smp_store_release(&table[pt_zone_index(zone)], row);
 	}
 	return 0;
 }
 
 bool pt_pageset_pinned(struct zone *zone, int cpu)
 {
-	return row_of(zone) && row_of(zone)->pins[cpu].held;
+	return row_of(zone) && READ_ONCE(row_of(zone)->pins[cpu].held);
+}
+
+u32 pt_kernel_least_high(struct zone *zone)
+{
+	return row_of(zone) ? READ_ONCE(row_of(zone)->kernel.high_min) : 0;
+}
+
+bool pt_enforced_as_pressed(struct zone *zone)
+{
+	return row_of(zone) && row_of(zone)->pressed;
 }
 
 u64 pt_zone_overwrites(struct zone *zone)
@@ -122,7 +139,7 @@ static bool enforce_pageset(struct zone *zone, int cpu, const struct pt_budget *
 	if (PT_PAGESET_HAS_LOCK && !limits.high_max && now.count)
 		pin->trim = true;
 	pin->limits = limits;
-	pin->held = wanted;
+	WRITE_ONCE(pin->held, wanted);
 	return wanted && overwritten;
 }
 
@@ -136,31 +153,45 @@ static bool any_pin(const struct zone_pins *row, bool or_trim)
 	return false;
 }
 
-static void announce_restored(struct zone *zone, u64 pagesets)
+static void announce(struct zone *zone, struct zone_pins *row)
 {
-	char node[12];
-	struct pt_event event = {
+	u64 pagesets = row->unannounced;
+	struct pt_event restored = {
 		.type = PAGETUNE_EVENT_TYPE_RESTORED,
 		.source = PAGETUNE_SOURCE_MODULE,
-		.where = { .nodes = node, .zones = zone->name },
 		.value = &pagesets,
 	};
+	struct pt_event yielded = {
+		.type = row->yielding ? PAGETUNE_EVENT_TYPE_YIELDED : PAGETUNE_EVENT_TYPE_RESUMED,
+		.source = PAGETUNE_SOURCE_MODULE,
+		.name = "override",
+	};
 
-	snprintf(node, sizeof(node), "%d", zone_to_nid(zone));
-	pt_emit(&event);
+	if (pagesets)
+		pt_emit_for_zone(&restored, zone);
+	/* An override that is dropped while it yields has not resumed. */
+	if (row->yielding != row->announced_yielding && (row->yielding || !row->pressed))
+		pt_emit_for_zone(&yielded, zone);
+	row->unannounced = 0;
+	row->announced_yielding = row->yielding;
 }
 
 static void enforce_zone(const struct pt_settings *settings, struct zone *zone, bool count)
 {
-	struct pt_budget budget = pt_budget_of(settings, zone, pt_kernel_limits(zone));
+	struct pt_budget budget = pt_budget_of(settings, zone, pt_kernel_limits(zone),
+					       pt_zone_pressed(zone));
 	struct zone_pins *row = row_of(zone);
 	bool was_pinned = any_pin(row, false);
 	unsigned int restored = 0;
 	int cpu;
 
 	row->kernel = budget.kernel;
-	for_each_possible_cpu(cpu)
+	row->pressed = budget.pressed;
+	row->yielding = false;
+	for_each_possible_cpu(cpu) {
 		restored += enforce_pageset(zone, cpu, &budget, &row->pins[cpu]);
+		row->yielding |= pt_override_yields(&budget, cpu);
+	}
 
 	/*
 	 * An overwrite with our own values is invisible and leaves row->kernel
@@ -195,7 +226,7 @@ void pt_enforce_recalc(struct zone *zone)
 		return;
 	row_of(zone)->recalc = false;
 	for_each_possible_cpu(cpu)
-		row_of(zone)->pins[cpu].held = false;
+		WRITE_ONCE(row_of(zone)->pins[cpu].held, false);
 }
 
 /* Where draining interrupts its target, only bypass is worth that. */
@@ -236,9 +267,7 @@ void pt_enforce_finish(struct pt_request *req, const struct pt_settings *setting
 	pt_for_each_zone(zone) {
 		if (!row_of(zone))
 			continue;
-		if (row_of(zone)->unannounced)
-			announce_restored(zone, row_of(zone)->unannounced);
-		row_of(zone)->unannounced = 0;
+		announce(zone, row_of(zone));
 		if (row_of(zone)->recalc)
 			pt_enforce_recalc(zone);
 		if (!err)

@@ -34,8 +34,12 @@ void pt_enforce_recalc(struct zone *zone);
 /* The limits that the zone's pagesets would have without us. */
 struct pt_limits pt_kernel_limits(struct zone *zone);
 
-bool pt_pageset_pinned(struct zone *zone, int cpu);
 u64 pt_zone_overwrites(struct zone *zone);
+bool pt_enforced_as_pressed(struct zone *zone);
+
+/* These two need no lock, and tell of the last pass. */
+bool pt_pageset_pinned(struct zone *zone, int cpu);
+u32 pt_kernel_least_high(struct zone *zone);
 
 static inline bool pt_limits_equal(struct pt_limits a, struct pt_limits b)
 {

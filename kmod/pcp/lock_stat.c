@@ -84,7 +84,8 @@ static void count_wait(struct zone *zone)
 	smp_store_release(&tables->waiters.keys[slot], 0);
 
 	/* Refills and flushes hold this CPU's pageset lock; nothing else that gets here does. */
-	waits = pt_pagesets_stay() && pt_own_pageset_locked(zone) ? &stat->lists : &stat->direct;
+	waits = pt_pagesets_stay(zone) && pt_own_pageset_locked(zone) ? &stat->lists :
+									&stat->direct;
 	waits->count++;
 	waits->nanoseconds += waited;
 	stat->histogram[pt_bucket(waited)]++;

@@ -13,6 +13,7 @@
 #include "pcp/enforce.h"
 #include "pcp/features.h"
 #include "pcp/pcp.h"
+#include "pcp/relief.h"
 
 static DEFINE_MUTEX(settings_lock);
 static struct pt_settings *lasting;
@@ -252,12 +253,24 @@ static bool reconcile(void)
 
 static struct pt_chore reconciler = { .run = reconcile };
 
+static bool is_watching(void)
+{
+	return READ_ONCE(watching);
+}
+
+static struct pt_relief relief = {
+	.active = is_watching,
+	.count = pt_overridden_excess,
+	.release = pt_overridden_release,
+};
+
 int pt_pcp_init(void)
 {
 	int err;
 
 	pt_pcp_register_features();
 	pt_lease_register(&lease);
+	pt_relief_register(&relief);
 	lasting = pt_settings_clone(NULL);
 	if (!lasting)
 		return -ENOMEM;

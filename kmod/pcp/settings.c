@@ -154,13 +154,14 @@ u64 pt_zone_demand(const struct pt_zone_settings *overrides, unsigned long manag
 }
 
 struct pt_budget pt_budget_of(const struct pt_settings *settings, struct zone *zone,
-			      struct pt_limits kernel)
+			      struct pt_limits kernel, bool pressed)
 {
 	struct pt_budget budget = {
 		.settings = settings,
 		.overrides = settings->zones[pt_zone_index(zone)],
 		.kernel = kernel,
 		.managed = zone_managed_pages(zone),
+		.pressed = pressed,
 	};
 
 	budget.demand = sum_demand(budget.overrides, budget.managed, false);
@@ -178,7 +179,7 @@ static u32 granted_pages(const struct pt_budget *budget, struct pt_override over
 	return max_t(u64, pages, PAGETUNE_MIN_BATCHES_PER_LIST);
 }
 
-bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits *limits)
+static bool asked_limits(const struct pt_budget *budget, int cpu, struct pt_limits *limits)
 {
 	struct pt_override override = {};
 
@@ -196,4 +197,31 @@ bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits 
 
 	*limits = pt_overridden_limits(*limits, override, granted_pages(budget, override));
 	return true;
+}
+
+/* As the kernel's own high falls to its lower end when a zone is short. */
+static bool exceeds_kernel(const struct pt_budget *budget, const struct pt_limits *limits)
+{
+	return limits->high_min > budget->kernel.high_min ||
+	       limits->batch > pt_larger(budget->kernel.batch, 1);
+}
+
+bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits *limits)
+{
+	bool wanted = asked_limits(budget, cpu, limits);
+
+	if (wanted && budget->pressed && exceeds_kernel(budget, limits)) {
+		limits->batch = min(limits->batch, pt_larger(budget->kernel.batch, 1));
+		limits->high_min = min(limits->high_min, budget->kernel.high_min);
+		limits->high_max = limits->high_min;
+	}
+	return wanted;
+}
+
+bool pt_override_yields(const struct pt_budget *budget, int cpu)
+{
+	struct pt_limits limits;
+
+	return budget->pressed && asked_limits(budget, cpu, &limits) &&
+	       exceeds_kernel(budget, &limits);
 }

@@ -34,6 +34,7 @@ struct pt_budget {
 	struct pt_limits kernel;
 	unsigned long managed;
 	u64 demand;
+	bool pressed;
 };
 
 /* A copy of @original, or empty settings if that is NULL. */
@@ -57,9 +58,12 @@ struct pt_override pt_slot_override(const struct pt_slot *slot);
 u64 pt_zone_demand(const struct pt_zone_settings *overrides, unsigned long managed);
 
 struct pt_budget pt_budget_of(const struct pt_settings *settings, struct zone *zone,
-			      struct pt_limits kernel);
+			      struct pt_limits kernel, bool pressed);
 
 /* Returns false, and the kernel's limits, for a CPU that follows the kernel. */
 bool pt_wanted_limits(const struct pt_budget *budget, int cpu, struct pt_limits *limits);
+
+/* Whether those limits are below the override, because the zone is pressed for memory. */
+bool pt_override_yields(const struct pt_budget *budget, int cpu);
 
 #endif

@@ -30,7 +30,8 @@ struct pt_zone_view pt_view_zone(const struct pt_view *view, struct zone *zone)
 {
 	return (struct pt_zone_view){
 		.zone = zone,
-		.budget = pt_budget_of(view->settings, zone, pt_kernel_limits(zone)),
+		.budget = pt_budget_of(view->settings, zone, pt_kernel_limits(zone),
+				       pt_enforced_as_pressed(zone)),
 		.overwrites = pt_zone_overwrites(zone),
 		.preview = view->staged,
 	};
@@ -60,6 +61,7 @@ struct pt_pageset_view pt_view_pageset(const struct pt_zone_view *zone, int cpu)
 	struct pt_pageset_view pageset = {
 		.values = pt_pageset_read(zone->zone, cpu),
 		.bypass = cpumask_test_cpu(cpu, &zone->budget.settings->bypass),
+		.yielding = pt_override_yields(&zone->budget, cpu),
 	};
 
 	if (zone->budget.overrides) {

@@ -24,6 +24,7 @@ struct pt_pageset_view {
 	u32 batch_expires_ms;
 	u32 high_expires_ms;
 	bool bypass;
+	bool yielding;
 };
 
 /* Holds pt_pcp_lock() until closed, and takes no zone lock. @change may be NULL. */

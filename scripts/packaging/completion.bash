@@ -10,7 +10,7 @@ _pagetune_values() {
 	--sort) echo cached fill cpu change ;;
 	--page-size) echo 4K 16K 64K ;;
 	--user) compgen -u ;;
-	bypass | numa-stat) echo on off ;;
+	bypass | guard | numa-stat) echo on off ;;
 	hooks) echo attach detach ;;
 	attach | detach) echo stat hugeclear ;;
 	hugeclear) echo off auto extent nontemporal calibrate ;;

@@ -17,14 +17,24 @@ from .matrix import Kernel, Machine
 KERNEL_REPORT = re.compile(
     r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|Call [Tt]race:|UBSAN:"
     r"|INFO: (task|rcu)|rcu: INFO:|ODEBUG:|kmemleak: \d+ new")
+# The stack that belongs to a report of a shortage.
+SHORTAGE_STACK = re.compile(
+    r"((?:invoked oom-killer|page allocation failure|vmalloc error).*?)"
+    r"Call [Tt]race:", re.DOTALL)
 
 
-def check_console(console: Path) -> None:
-    text = console.read_text(errors="replace")
+def find_report(text: str, expect_oom: bool) -> str | None:
+    if expect_oom:
+        text = SHORTAGE_STACK.sub(r"\1Stack:", text)
     if report := KERNEL_REPORT.search(text):
         start = text.rfind("\n", 0, report.start()) + 1
-        raise Failure("the guest kernel reported a fault:\n"
-                      + text[start:start + 9000])
+        return text[start:start + 9000]
+    return None
+
+
+def check_console(console: Path, expect_oom: bool = False) -> None:
+    if report := find_report(console.read_text(errors="replace"), expect_oom):
+        raise Failure(f"the guest kernel reported a fault:\n{report}")
 
 
 def console_tail(console: Path) -> str:
@@ -32,7 +42,7 @@ def console_tail(console: Path) -> str:
 
 
 def watch(process: subprocess.Popen[str], console: Path,
-          timeout: float | None) -> str:
+          timeout: float | None, expect_oom: bool) -> str:
     """Returns QEMU's errors. Gives up soon after the kernel's first report."""
     start = time.monotonic()
     reported = False
@@ -42,11 +52,11 @@ def watch(process: subprocess.Popen[str], console: Path,
         except subprocess.TimeoutExpired:
             late = timeout is not None and time.monotonic() - start > timeout
         if reported or late:
-            check_console(console)
+            check_console(console, expect_oom)
             raise Failure(f"the guest did not finish in {timeout} s:\n"
                           + console_tail(console))
         reported = timeout is not None and bool(
-            KERNEL_REPORT.search(console.read_text(errors="replace")))
+            find_report(console.read_text(errors="replace"), expect_oom))
 
 
 def run(kernel: Kernel, machine: Machine, script: str | None,
@@ -93,12 +103,12 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
                           "run scripts/deps matrix") from error
         with process:
             try:
-                errors = watch(process, console, timeout)
+                errors = watch(process, console, timeout, machine.expect_oom)
             finally:
                 process.kill()
         if process.returncode:
             raise Failure(f"QEMU failed:\n{errors}")
-        check_console(console)
+        check_console(console, machine.expect_oom)
         if not status.read_text().strip().isdigit():
             raise Failure("the guest ended without an exit status:\n"
                           + console_tail(console))

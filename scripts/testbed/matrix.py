@@ -34,6 +34,7 @@ class Machine:
     dimm: str = ""
     bare_metal: bool = False
     take_turns: bool = False
+    expect_oom: bool = False
     prepare: str = ""
     tests: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()

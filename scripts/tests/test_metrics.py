@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Metrics and alert rules, against Prometheus's own programs."""
 
+import json
 import re
 import socket
 import subprocess
@@ -20,6 +21,15 @@ def program(package, name):
     return kernels.fetch_programs("amd64", package) / "usr/bin" / name
 
 
+def metrics_with_a_guard():
+    machine = json.loads(run(PAGETUNE, "snapshot"))
+    machine["guard"] = {"enabled": True, "drains": 1, "returned_pages": 1,
+                        "kills_averted": 1}
+    return subprocess.check_output(
+        [PAGETUNE, "metrics", "--per-cpu", "--from", "/dev/stdin"],
+        input=json.dumps(machine), text=True)
+
+
 def scrape(port):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     for _ in range(300):
@@ -33,7 +43,7 @@ def scrape(port):
 
 class Metrics(unittest.TestCase):
     def test_promtool_accepts_the_metrics(self):
-        text = run(PAGETUNE, "metrics", "--per-cpu")
+        text = metrics_with_a_guard()
         self.assertIn('cpu="0"', text)
         subprocess.run([program("prometheus", "promtool"), "check", "metrics"],
                        input=text, text=True, check=True)
@@ -41,10 +51,10 @@ class Metrics(unittest.TestCase):
     def test_the_alerts_fire_on_metrics_that_exist(self):
         run(program("prometheus", "promtool"), "test", "rules",
             RULES / "alerts_test.yml")
-        text = run(PAGETUNE, "metrics")
+        text = metrics_with_a_guard()
         for name in re.findall(r"pagetune_\w+",
                                (RULES / "alerts.yml").read_text()):
-            self.assertIn(f"\n{name}{{", text)
+            self.assertRegex(text, f"\n{name}[{{ ]")
 
     def test_node_exporter_serves_the_file(self):
         with socket.socket() as probe:
@@ -64,4 +74,6 @@ class Metrics(unittest.TestCase):
                 finally:
                     exporter.terminate()
         self.assertIn("node_textfile_scrape_error 0", text)
+        self.assertRegex(
+            text, 'node_textfile_mtime_seconds{file="(.*/)?pagetune.prom"}')
         self.assertIn('pagetune_zone_cached_bytes{node="0"', text)

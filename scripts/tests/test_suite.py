@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import unittest
 
+from testbed.guest import find_report
 from testbed.host import ROOT
 from testbed.suite import judge, tally_of
 
@@ -37,6 +38,15 @@ class Judge(unittest.TestCase):
     def test_fails_a_program_that_did_not_end(self):
         tally = judge(output("# ok 1 x", ending=""), ["a_test", "b_test"], [])
         self.assertEqual(len(tally.failures), 2)
+
+
+class Console(unittest.TestCase):
+    def test_only_the_stack_of_a_shortage_is_excused(self):
+        kill = "sh invoked oom-killer: order=0\nCPU: 0\nCall Trace:\n"
+        self.assertTrue(find_report(kill, False))
+        self.assertFalse(find_report(kill * 2, True))
+        self.assertTrue(find_report(kill + "Call Trace:\n", True))
+        self.assertTrue(find_report(kill.replace("CPU", "WARNING"), True))
 
 
 class Counting(unittest.TestCase):

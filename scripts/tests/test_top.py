@@ -30,10 +30,10 @@ class Top(unittest.TestCase):
         self.tmux("-f", "/dev/null", "new-session", "-d", "-x80", "-y24",
                   "sh", "-c", '"$0" top --from "$1"; echo "status $?"; cat',
                   BUILD / "pagetune", f"{self.folder}/zoneinfo")
-        self.assertIn("\n255 ", self.screen_with("1-15 of 256 by cached"))
+        self.assertIn("\n255 ", self.screen_with("1-14 of 256 by cached"))
         self.tmux("send-keys", "s", "s", "Down")
-        self.assertNotIn("\n255 ", self.screen_with("2-16 of 256 by CPU"))
+        self.assertNotIn("\n255 ", self.screen_with("2-15 of 256 by CPU"))
         self.tmux("resize-window", "-x120", "-y40")
-        self.screen_with("2-32 of 256")
+        self.screen_with("2-31 of 256")
         self.tmux("send-keys", "q")
         self.screen_with("status 0")

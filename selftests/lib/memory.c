@@ -30,11 +30,16 @@ void touch(char *memory, size_t size)
 		__atomic_store_n(memory + offset, 1, __ATOMIC_RELAXED);
 }
 
-void bind_to_node(char *memory, size_t size, int node)
+bool try_to_bind(char *memory, size_t size, int node)
 {
 	unsigned long nodes = 1UL << node;
 
-	if (syscall(SYS_mbind, memory, size, MPOL_BIND, &nodes, 64, 0))
+	return !syscall(SYS_mbind, memory, size, MPOL_BIND, &nodes, 64, 0);
+}
+
+void bind_to_node(char *memory, size_t size, int node)
+{
+	if (!try_to_bind(memory, size, node))
 		die("cannot bind memory to node %d", node);
 }
 

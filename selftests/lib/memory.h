@@ -11,6 +11,7 @@
 /* Untouched, aligned to HUGE_PAGE, and given @advice. */
 char *map_memory(size_t size, int advice);
 void touch(char *memory, size_t size);
+bool try_to_bind(char *memory, size_t size, int node);
 void bind_to_node(char *memory, size_t size, int node);
 
 /* Allocates this much in base pages or THP, and frees it. */

@@ -157,7 +157,7 @@ static void put_slow_operation(struct message *message)
 struct message *random_request(void)
 {
 	static const char * const leases[] = {
-		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "",
+		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "guard", "",
 	};
 	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
 	struct message *message = request(command);
@@ -185,6 +185,10 @@ struct message *random_request(void)
 		break;
 	case PAGETUNE_CMD_NUMA_STAT_SET:
 		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? random_number() : 0);
+		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
+		break;
+	case PAGETUNE_CMD_GUARD_SET:
+		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? below(2) : random_number());
 		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
 		break;
 	case PAGETUNE_CMD_LEASE_REVOKE:
@@ -228,7 +232,7 @@ void mangle(struct message *message)
 static const char *random_word(void)
 {
 	static const char * const words[] = {
-		"auto", "mixed", "1", "0", "-0", "+5", "1e3", "\n", "off", "extent", "nontemporal",
+		"auto", "mixed", "1", "0", "-0", "+5", "1e3", "\n", "on", "off", "extent", "nontemporal",
 	};
 
 	return below(3) ? format("%u", random_number()) : below(2) ? random_list() : PICK(words);
@@ -242,7 +246,7 @@ int random_sysfs_write(const char **path)
 
 	if (!files.gl_pathc) {
 		glob(SYSFS "node*/*/[bh]*", 0, NULL, &files);
-		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear}", GLOB_APPEND | GLOB_BRACE,
+		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard}", GLOB_APPEND | GLOB_BRACE,
 		     NULL, &files);
 	}
 	if (!files.gl_pathc)

@@ -73,6 +73,11 @@ struct message *numa_switch(int enabled)
 	return put_u32(request(PAGETUNE_CMD_NUMA_STAT_SET), PAGETUNE_A_ENABLED, enabled);
 }
 
+struct message *guarding(int enabled)
+{
+	return put_u32(request(PAGETUNE_CMD_GUARD_SET), PAGETUNE_A_ENABLED, enabled);
+}
+
 struct message *keeping(const char *hook)
 {
 	return put_text(put_flag(request(PAGETUNE_CMD_HOOK_SET), PAGETUNE_A_KEEP), PAGETUNE_A_NAME,
@@ -119,7 +124,8 @@ struct attrs pageset_record(struct client *client, int node, const char *zone, i
 
 bool has_settings(struct client *client)
 {
-	bool found = false;
+	bool found = !call(client, request(PAGETUNE_CMD_GUARD_GET)) &&
+		     find(client->replies[0], PAGETUNE_A_GUARD_ENABLED).data;
 
 	call(client, request(PAGETUNE_CMD_STATE_GET));
 	for (int hook = 0; hook < 2; hook++)

@@ -26,6 +26,7 @@ struct message *draining(int cpu);
 struct message *forced(struct message *message);
 struct message *temporarily(struct message *message);
 struct message *numa_switch(int enabled);
+struct message *guarding(int enabled);
 struct message *keeping(const char *hook);
 struct message *clearing(int mode);
 
@@ -35,7 +36,7 @@ bool is_dump(int command);
 struct attrs zone_record(struct client *client, int node, const char *zone);
 struct attrs pageset_record(struct client *client, int node, const char *zone, int cpu);
 
-/* Whether any pageset has an override or bypass, or any hook is attached. */
+/* Whether any pageset has an override or bypass, a hook is attached, or the guard is on. */
 bool has_settings(struct client *client);
 
 #endif

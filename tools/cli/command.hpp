@@ -46,6 +46,7 @@ Command reset_command();
 Command recalc_command();
 Command drain_command();
 Command bypass_command();
+Command guard_command();
 Command numa_stat_command();
 Command monitor_command();
 Command hooks_command();

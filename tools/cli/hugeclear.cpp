@@ -10,12 +10,8 @@ namespace {
 Exit show_state(const Arguments& arguments) {
     forbid(arguments, {"--dry-run", "--force"}, "without a mode");
     const auto snapshot = module_snapshot_of(arguments);
-    if (!snapshot.hugeclear) {
-        const auto feature = std::ranges::find(snapshot.features, "hugeclear", &Feature::name);
-        throw Error(Exit::unavailable,
-                    feature == snapshot.features.end() ? "hugeclear is off" : feature->reason,
-                    "Run pagetune features to see what works here.");
-    }
+    if (!snapshot.hugeclear)
+        throw feature_off(snapshot, "hugeclear");
     print(hugeclear_report(*snapshot.hugeclear, format_of(arguments)));
     return Exit::done;
 }

@@ -147,6 +147,13 @@ Snapshot module_snapshot_of(const Arguments& arguments) {
     return snapshot;
 }
 
+Error feature_off(const Snapshot& snapshot, std::string_view name) {
+    return {
+        Exit::unavailable,
+        why_off(snapshot, name).value_or(fmt::format("this version of the module has no {}", name)),
+        "Run pagetune features to see what works here."};
+}
+
 std::string temporary_holder(const Arguments& arguments) {
     if (given(arguments, "--from"))
         return "";

@@ -54,6 +54,9 @@ Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zo
 // The same, but it must have had the module.
 Snapshot module_snapshot_of(const Arguments& arguments);
 
+// For a feature whose state the snapshot lacks.
+Error feature_off(const Snapshot& snapshot, std::string_view name);
+
 // ", held by process ...", where that can be known.
 std::string temporary_holder(const Arguments& arguments);
 

@@ -40,7 +40,7 @@ Exit run(const Arguments& arguments) {
 
 Command stat_command() {
     return {.name = "stat",
-            .summary = "Measure allocation, zone lock waits and compaction, and give a verdict",
+            .summary = "Measure allocation, pressure, lock waits and compaction; give verdicts",
             .example = "pagetune stat -- make -j32",
             .details =
                 "Unless the stat hook is kept attached, attaching it interrupts every CPU, so "

@@ -2,6 +2,7 @@
 #include "cli/options.hpp"
 #include "report/json.hpp"
 #include "report/live_view.hpp"
+#include "report/pressure.hpp"
 #include "system/cpus.hpp"
 #include "system/process.hpp"
 #include "system/terminal.hpp"
@@ -14,6 +15,7 @@ void print_frame(LiveView& view, Format format) {
         auto json = pagesets_json(view.now);
         json["allocated_per_second"] = or_null(view.allocated_per_second);
         json["freed_per_second"] = or_null(view.freed_per_second);
+        json["pressure"] = pressure_json(pressure_of(view.now.vmstat, view.now.psi));
         print(json_line(json));
         return;
     }

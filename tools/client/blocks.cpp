@@ -23,7 +23,8 @@ std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones) {
             auto& block = map.back().blocks.emplace_back();
             std::memcpy(&block, records.data(), sizeof(Block));
             // A newer module may know more kinds of obstacle.
-            block.kind = std::min(block.kind, BlockKind::reserved);
+            if (block.kind > BlockKind::held)
+                block.kind = BlockKind::reserved;
         }
     }
     if (map.empty())

@@ -3,6 +3,7 @@
 
 #include "client/clearing.hpp"
 #include "client/features.hpp"
+#include "client/guard.hpp"
 #include "client/hooks.hpp"
 #include "client/netlink.hpp"
 #include "client/pagesets.hpp"
@@ -29,6 +30,8 @@ Snapshot read_live(Module& module, Detail detail, const Host& host) {
         return snapshot;
     snapshot.features = read_features(module);
     snapshot.hooks = read_hooks(module);
+    if (has_feature(module, "guard"))
+        snapshot.guard = read_guard(module);
     // A rival patch turns the feature off, but the mode stays what it was.
     const auto clearing = read_hugeclear(module);
     if (has_feature(module, "hugeclear") || clearing.mode != "off")

@@ -43,7 +43,10 @@ Zone to_zone(const Attributes& reply) {
                              reply.u32(PAGETUNE_A_ZONE_KERNEL_HIGH),
                              reply.find_u32(PAGETUNE_A_ZONE_KERNEL_HIGH_MAX)},
             .overwrites = reply.u64(PAGETUNE_A_ZONE_OVERWRITES),
-            .allow_large = reply.has(PAGETUNE_A_ZONE_ALLOW_LARGE)};
+            .allow_large = reply.has(PAGETUNE_A_ZONE_ALLOW_LARGE),
+            .held_pages = reply.u64(PAGETUNE_A_ZONE_HELD_PAGES),
+            .min_watermark = reply.u64(PAGETUNE_A_ZONE_MIN_WATERMARK),
+            .high_watermark = reply.u64(PAGETUNE_A_ZONE_HIGH_WATERMARK)};
 }
 
 Pageset to_pageset(const Attributes& reply) {
@@ -60,7 +63,8 @@ Pageset to_pageset(const Attributes& reply) {
             .expires_ms = reply.u32(PAGETUNE_A_PAGESET_EXPIRES_MS),
             .bypass = reply.has(PAGETUNE_A_PAGESET_BYPASS),
             .batch_expires_ms = reply.u32(PAGETUNE_A_PAGESET_BATCH_EXPIRES_MS),
-            .high_expires_ms = reply.u32(PAGETUNE_A_PAGESET_HIGH_EXPIRES_MS)};
+            .high_expires_ms = reply.u32(PAGETUNE_A_PAGESET_HIGH_EXPIRES_MS),
+            .yielding = reply.has(PAGETUNE_A_PAGESET_YIELDING)};
 }
 
 // Returns false if a zone came or went between the two dumps.

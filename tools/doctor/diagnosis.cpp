@@ -179,6 +179,7 @@ std::vector<Finding> diagnose(const Snapshot& snapshot) {
     }
     check_hidden_memory(snapshot, findings);
     check_stranded_pages(snapshot, findings);
+    check_shortage(snapshot, findings);
     check_isolation(snapshot, findings);
     for (const auto& area : snapshot.free_areas)
         check_fragmentation(snapshot, area, findings);

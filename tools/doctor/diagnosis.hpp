@@ -21,7 +21,8 @@ struct Finding {
 // The worst first.
 std::vector<Finding> diagnose(const Snapshot& snapshot);
 
-// One of its checks.
+// The checks that have files of their own.
+void check_shortage(const Snapshot& snapshot, std::vector<Finding>& findings);
 std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone);
 
 const char* name_of(Severity severity);

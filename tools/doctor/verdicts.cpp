@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "model/groups.hpp"
+#include "model/pressure.hpp"
 
 namespace pagetune {
 namespace {
@@ -71,6 +72,23 @@ Verdict with_cause(Verdict verdict, const Activity& activity, const std::vector<
 }
 
 }  // namespace
+
+Verdict judge_memory(const Activity& activity) {
+    const auto pressure = pressure_of(activity.vmstat, activity.psi);
+    if (const auto kills = pressure.oom_kills.value_or(0); kills != 0)
+        return {"oom-kills",
+                fmt::format("Memory ran out: there {} {}.", kills == 1 ? "was" : "were",
+                            plural(kills, "OOM kill")),
+                "pagetune doctor"};
+    if (!pressure.stalls)
+        return {"not-measurable", "Direct reclaim is not counted here."};
+    if (*pressure.stalls != 0)
+        return {"direct-reclaim",
+                fmt::format("Memory ran short: allocations had to reclaim it {}.",
+                            plural(*pressure.stalls, "time")),
+                "pagetune doctor"};
+    return {"no-shortage", "No allocation had to reclaim memory."};
+}
 
 Verdict judge_locks(const Activity& activity, const std::vector<std::string>& program) {
     if (!activity.observed.locks)

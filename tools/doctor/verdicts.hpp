@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
-// What a measurement says about the zone locks and compaction.
+// What a measurement says about memory, the zone locks and compaction.
 #include "model/activity.hpp"
 
 namespace pagetune {
@@ -12,6 +12,7 @@ struct Verdict {
     std::string command;  // may be empty
 };
 
+Verdict judge_memory(const Activity& activity);
 Verdict judge_locks(const Activity& activity, const std::vector<std::string>& program);
 Verdict judge_compaction(const Activity& activity);
 

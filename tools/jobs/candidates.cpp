@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "client/clearing.hpp"
+#include "client/guard.hpp"
 #include "client/hooks.hpp"
 #include "client/numa.hpp"
 #include "client/pagesets.hpp"
@@ -34,7 +35,8 @@ bool has_same_limits(const Snapshot& one, const Snapshot& other) {
 }
 
 bool has_same_switches(const Profile& profile, const Profile& present) {
-    return profile.numa_stat == present.numa_stat && clearing_of(profile) == clearing_of(present) &&
+    return profile.numa_stat == present.numa_stat && profile.guard == present.guard &&
+           clearing_of(profile) == clearing_of(present) &&
            std::ranges::includes(present.attach, profile.attach);
 }
 
@@ -47,6 +49,8 @@ void switch_to(const Context& context, const std::vector<Profile>& all, const Pr
             keep_hook(module, hook, attaches(chosen, present, hook), flags, Lifetime::temporary);
     if (any([&](const Profile& one) { return clearing_of(one) != clearing_of(present); }))
         try_clearing(module, chosen.hugeclear, chosen.calibration, flags);
+    if (any([&](const Profile& one) { return one.guard != present.guard; }))
+        set_guard(module, chosen.guard, flags, Lifetime::temporary);
     if (chosen.numa_stat &&
         any([&](const Profile& one) { return one.numa_stat != present.numa_stat; }))
         set_numa_stat(module, *chosen.numa_stat, flags, Lifetime::temporary);

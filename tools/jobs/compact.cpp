@@ -56,6 +56,10 @@ bool try_plan(Run& run, const std::vector<Step>& plan) {
             unannounced.first(std::min<std::size_t>(unannounced.size(), PAGETUNE_MAX_UPCOMING));
         unannounced = unannounced.subspan(upcoming.size());
         const auto outcome = evacuate(run.context.module, step, upcoming, run.context.flags);
+        if (outcome == PAGETUNE_OUTCOME_GIVEN_BACK) {
+            run.result.stopped_by = "given-back";
+            return false;
+        }
         tried.insert(step.pfn);
         run.result.tried++;
         run.result.won += outcome == PAGETUNE_OUTCOME_WON ? 1 : 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "client/clearing.hpp"
+#include "client/guard.hpp"
 #include "client/hooks.hpp"
 #include "client/numa.hpp"
 #include "client/pagesets.hpp"
@@ -49,6 +50,8 @@ void make_steps(const Context& context, const Plan& plan, const Checkpoint& chec
         set_auto_plans(module, profile.calibration, flags);
     if (is_due("hugeclear"))
         set_clear_mode(module, profile.hugeclear, flags);
+    if (is_due("guard"))
+        set_guard(module, profile.guard, flags);
     if (is_due("override") || is_due("bypass"))
         apply_change(module, plan.change, flags);
     // Leaving a mode can leave its hook kept.

@@ -21,6 +21,15 @@ Hugeclear clearing_since(Module& module, const Hugeclear& before) {
     return state;
 }
 
+// A module that was loaded anew counts from zero.
+std::optional<Guard> guard_between(const Snapshot& before, const Snapshot& after) {
+    auto guard = after.guard;
+    if (guard && before.guard && before.guard->drains <= guard->drains)
+        for (const auto count : {&Guard::drains, &Guard::returned_pages, &Guard::kills_averted})
+            (*guard).*count -= std::min((*guard).*count, (*before.guard).*count);
+    return guard;
+}
+
 // Returns why it could not.
 std::optional<std::string> start_hook(std::optional<Netlink>& module, bool force) {
     try {
@@ -69,13 +78,22 @@ Measured measure_activity(const StatOptions& options) {
                       .zones = before.zones};
     if (module)
         add_module_counts(*module, before, !obstacle, activity);
+    const auto after = read_live(Detail::counters);
+    activity.zones_after = after.zones;
+    activity.page_size = after.page_size;
+    activity.psi = growth(before.psi, after.psi);
+    activity.guard = guard_between(before, after);
     return {activity, finished.failure};
 }
 
 Activity saved_activity(const Snapshot& saved) {
     return {.vmstat = saved.vmstat,
             .observed = nothing_observed("these are saved files"),
-            .hugeclear = saved.hugeclear};
+            .hugeclear = saved.hugeclear,
+            .zones_after = saved.zones,
+            .page_size = saved.page_size,
+            .psi = saved.psi,
+            .guard = saved.guard};
 }
 
 }  // namespace pagetune

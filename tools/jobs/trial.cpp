@@ -52,8 +52,9 @@ void check_undisturbed(Trial& trial, const Candidate& candidate) {
         throw disturbed("an override expired");
     const auto actual = profile_of(now);
     const auto wanted = profile_of(candidate);
-    if (actual.numa_stat != wanted.numa_stat || actual.hugeclear != wanted.hugeclear)
-        throw disturbed("numa_stat or hugeclear was switched");
+    if (actual.numa_stat != wanted.numa_stat || actual.hugeclear != wanted.hugeclear ||
+        actual.guard != wanted.guard)
+        throw disturbed("numa_stat, hugeclear or the guard was switched");
 }
 
 Finished run_to_success(const Trial& trial, const Program& program, const Candidate& candidate) {

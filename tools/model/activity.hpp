@@ -57,6 +57,10 @@ struct Activity {
     Observed observed;
     std::optional<Hugeclear> hugeclear;
     std::vector<Zone> zones;  // at the start
+    std::vector<Zone> zones_after;
+    std::uint64_t page_size = 4096;
+    Counters psi;
+    std::optional<Guard> guard;
 };
 
 // A counter that went back, as when it is erased, gives zero.

@@ -19,6 +19,7 @@ enum class BlockKind : std::uint32_t {
     slab = PAGETUNE_BLOCK_KIND_SLAB,
     huge = PAGETUNE_BLOCK_KIND_HUGE,
     reserved = PAGETUNE_BLOCK_KIND_RESERVED,
+    held = PAGETUNE_BLOCK_KIND_HELD,
 };
 
 struct Block {
@@ -63,7 +64,7 @@ struct CompactionResult {
     std::uint64_t won = 0;
     std::uint64_t moved_pages = 0;
     std::optional<std::uint64_t> reserved;
-    std::string stopped_by;  // signal, timeout, max-pages or no-room
+    std::string stopped_by;  // signal, timeout, max-pages, no-room or given-back
 };
 
 MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map);

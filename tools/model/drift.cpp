@@ -61,6 +61,7 @@ std::vector<Drift> find_drift(const Profile& profile, const Snapshot& machine,
     const auto word = [](std::optional<bool> on) { return !on ? "" : *on ? "on" : "off"; };
     compare("bypass", format_id_list(bypassed_cpus(machine)),
             format_id_list(bypassed_cpus(wanted)));
+    compare("guard", word(actual.guard), word(profile.guard));
     compare("hugeclear", actual.hugeclear, profile.hugeclear);
     compare("calibration", describe(actual.calibration), describe(profile.calibration));
     compare("attach", fmt::to_string(fmt::join(actual.attach, ", ")),

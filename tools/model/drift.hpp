@@ -7,7 +7,7 @@
 namespace pagetune {
 
 struct Drift {
-    std::string setting;  // override, bypass, numa_stat, hugeclear, calibration or attach
+    std::string setting;  // the key in a profile
     std::string where;    // may be empty
     std::string actual;
     std::string wanted;

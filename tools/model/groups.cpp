@@ -14,7 +14,8 @@ auto key_of(const Pageset& pageset, bool exact_high) {
     const auto high = exact_high ? pageset.high : std::min(pageset.high, 1U);
     return std::tuple(pageset.batch, pageset.high_min.value_or(high), pageset.high_max.value_or(0),
                       pageset.wanted, pageset.bypass, pageset.expires_ms != 0,
-                      pageset.batch_expires_ms != 0, pageset.high_expires_ms != 0);
+                      pageset.batch_expires_ms != 0, pageset.high_expires_ms != 0,
+                      pageset.yielding);
 }
 
 using Key = decltype(key_of({}, true));

@@ -122,6 +122,7 @@ Profile profile_of(const Snapshot& machine) {
         if (machine.hugeclear->calibrated)
             profile.calibration = machine.hugeclear->plans;
     }
+    profile.guard = machine.guard && machine.guard->enabled;
     for (const auto& hook : machine.hooks)
         if (hook.kept)
             profile.attach.insert(hook.name);

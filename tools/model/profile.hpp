@@ -30,6 +30,7 @@ struct Profile {
     std::string hugeclear = "off";
     std::optional<AutoPlans> calibration;
     std::set<std::string> attach;
+    bool guard = false;
 };
 
 // The lasting settings of a machine.

@@ -18,6 +18,12 @@ const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name) 
     return found == snapshot.zones.end() ? nullptr : &*found;
 }
 
+std::optional<std::string> why_off(const Snapshot& snapshot, std::string_view feature) {
+    const auto found = std::ranges::find(snapshot.features, feature, &Feature::name);
+    return found == snapshot.features.end() || found->available ? std::nullopt
+                                                                : std::optional(found->reason);
+}
+
 std::vector<Pageset> all_pagesets(const Zone& zone) {
     auto pagesets = zone.cpus;
     pagesets.insert(pagesets.end(), zone.offline_cpus.begin(), zone.offline_cpus.end());

@@ -39,6 +39,7 @@ struct Pageset {
     // expires_ms is the later of these. Snapshots of pagetune 0.1.0 lack them.
     std::uint32_t batch_expires_ms = 0;
     std::uint32_t high_expires_ms = 0;
+    bool yielding = false;  // the override gives way while its zone is short
 
     bool operator==(const Pageset&) const = default;
 };
@@ -59,11 +60,15 @@ struct Zone {
     std::uint64_t free_pages = 0;
     std::uint64_t low_watermark = 0;
     std::vector<Pageset> cpus;
-    // Only the module knows the rest.
+    // Only the module knows the next five.
     std::vector<Pageset> offline_cpus;
     std::optional<Limits> kernel;
     std::uint64_t overwrites = 0;
     bool allow_large = false;
+    std::uint64_t held_pages = 0;  // free memory that a compaction keeps
+    // Zero where they are not known, as in snapshots of pagetune 0.1.0.
+    std::uint64_t min_watermark = 0;
+    std::uint64_t high_watermark = 0;
 
     bool operator==(const Zone&) const = default;
 };
@@ -107,6 +112,16 @@ struct Hook {
     bool operator==(const Hook&) const = default;
 };
 
+// The counts run from the loading of the module.
+struct Guard {
+    bool enabled = false;
+    std::uint64_t drains = 0;
+    std::uint64_t returned_pages = 0;
+    std::uint64_t kills_averted = 0;
+
+    bool operator==(const Guard&) const = default;
+};
+
 struct Snapshot {
     bool from_module = false;
     bool temporary = false;  // a trial's settings are in force
@@ -124,12 +139,17 @@ struct Snapshot {
     std::vector<FreeArea> free_types;  // only from saved files, or on request
     std::vector<Hook> hooks;
     std::optional<Hugeclear> hugeclear;  // where that feature is on
+    std::optional<Guard> guard;          // likewise
+    Counters psi;  // microseconds that "some" tasks, or all ("full"), have waited for memory
 
     bool operator==(const Snapshot&) const = default;
 };
 
 std::optional<std::uint64_t> find_counter(const Counters& counters, std::string_view name);
 const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name);
+
+// Why the module said that a feature is off. Nothing if it is on, or the module was not asked.
+std::optional<std::string> why_off(const Snapshot& snapshot, std::string_view feature);
 
 // Those of offline CPUs too.
 std::vector<Pageset> all_pagesets(const Zone& zone);

@@ -56,6 +56,7 @@ Profile profile_of(const Candidate& candidate) {
         profile.hugeclear = own->hugeclear;
         profile.calibration = own->calibration;
         profile.attach = own->attach;
+        profile.guard = own->guard;
     }
     return profile;
 }

@@ -80,6 +80,21 @@ Counters parse_counters(std::string_view file, std::string_view text) {
     return counters;
 }
 
+Counters parse_psi(std::string_view text) {
+    constexpr std::string_view key = "total=";
+    Counters totals;
+    for (auto line : split(text, '\n')) {
+        const auto kind = take_word(line);
+        const auto at = line.find(key);
+        const auto total = at == std::string_view::npos
+                               ? std::nullopt
+                               : to_number(trim(line.substr(at + key.size())));
+        if (total && (kind == "some" || kind == "full"))
+            totals.emplace(kind, *total);
+    }
+    return totals;
+}
+
 std::vector<FreeArea> parse_buddyinfo(std::string_view file, std::string_view text) {
     return parse_areas(Lines(file, text, "buddyinfo"), false);
 }

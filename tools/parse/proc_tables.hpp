@@ -9,6 +9,8 @@ namespace pagetune {
 // Lines of "name value", as in vmstat and numastat.
 Counters parse_counters(std::string_view file, std::string_view text);
 
+// The totals of /proc/pressure/memory, under "some" and "full".
+Counters parse_psi(std::string_view text);
 std::vector<FreeArea> parse_buddyinfo(std::string_view file, std::string_view text);
 std::vector<FreeArea> parse_pagetypeinfo(std::string_view file, std::string_view text);
 

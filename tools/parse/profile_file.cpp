@@ -178,8 +178,9 @@ void check_version(const toml::table& root, std::string_view file) {
 }
 
 Profile read_profile(const Entry& root) {
-    const auto entries = entries_of(root, {"version", "override", "allow_large", "bypass",
-                                           "numa_stat", "hugeclear", "calibration", "attach"});
+    const auto entries =
+        entries_of(root, {"version", "override", "allow_large", "bypass", "numa_stat", "hugeclear",
+                          "calibration", "attach", "guard"});
     if (!entries.contains("version"))
         throw Error(Exit::usage, root.file + ":1: there is no version",
                     "Start the profile with version = 1.");
@@ -192,6 +193,8 @@ Profile read_profile(const Entry& root) {
             profile.allow_large = switch_of(entry);
         else if (key == "bypass" && !text_of(entry).empty())
             profile.bypass = cpus_of(entry, {"all", "isolated", "housekeeping"});
+        else if (key == "guard")
+            profile.guard = switch_of(entry);
         else if (key == "numa_stat")
             profile.numa_stat = switch_of(entry);
         else if (key == "hugeclear")
@@ -266,6 +269,8 @@ std::string write_profile(const Profile& profile) {
     auto text = fmt::format("version = {}\n", format_version);
     if (profile.allow_large)
         text += "allow_large = true\n";
+    if (profile.guard)
+        text += "guard = true\n";
     if (profile.bypass)
         text += fmt::format("bypass = {}\n", quoted_value(profile.bypass->text));
     if (profile.numa_stat)

@@ -48,6 +48,7 @@ void for_each_key(Is<Pageset> auto& it, const auto& key) {
     key("bypass", it.bypass, required);
     key("batch_expires_ms", it.batch_expires_ms, optional);
     key("high_expires_ms", it.high_expires_ms, optional);
+    key("yielding", it.yielding, optional);
 }
 
 void for_each_key(Is<Limits> auto& it, const auto& key) {
@@ -62,6 +63,9 @@ void for_each_key(Is<Zone> auto& it, const auto& key) {
     key("managed_pages", it.managed_pages, required);
     key("free_pages", it.free_pages, required);
     key("low_watermark", it.low_watermark, required);
+    key("min_watermark", it.min_watermark, optional);
+    key("high_watermark", it.high_watermark, optional);
+    key("held_pages", it.held_pages, optional);
     key("kernel", it.kernel, required);
     key("overwrites", it.overwrites, required);
     key("allow_large", it.allow_large, required);
@@ -118,6 +122,13 @@ void for_each_key(Is<Hugeclear> auto& it, const auto& key) {
     key("left_to_kernel", it.left_to_kernel, required);
 }
 
+void for_each_key(Is<Guard> auto& it, const auto& key) {
+    key("enabled", it.enabled, required);
+    key("drains", it.drains, required);
+    key("returned_pages", it.returned_pages, required);
+    key("kills_averted", it.kills_averted, required);
+}
+
 void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("from_module", it.from_module, required);
     key("temporary", it.temporary, required);
@@ -128,6 +139,8 @@ void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("features", it.features, required);
     key("hooks", it.hooks, required);
     key("hugeclear", it.hugeclear, required);
+    key("guard", it.guard, optional);
+    key("psi", it.psi, optional);
     key("sysctls", it.sysctls, required);
     key("vmstat", it.vmstat, required);
     key("numa_counters", it.numa_counters, required);

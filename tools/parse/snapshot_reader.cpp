@@ -79,7 +79,8 @@ void check_bounds(const Snapshot& snapshot) {
     std::set<std::pair<Id, std::string>> seen;
     for (const auto& zone : snapshot.zones) {
         require(seen.emplace(zone.node, zone.name).second && zone.node <= max_id, "node");
-        require(std::max({zone.managed_pages, zone.free_pages, zone.low_watermark}) <= most_pages,
+        require(std::max({zone.managed_pages, zone.free_pages, zone.min_watermark,
+                          zone.low_watermark, zone.high_watermark, zone.held_pages}) <= most_pages,
                 "managed_pages");
         require(!zone.cpus.empty() && zone.cpus.back().cpu <= max_id &&
                     std::ranges::adjacent_find(zone.cpus, std::greater_equal(), &Pageset::cpu) ==

@@ -120,6 +120,10 @@ void read_zone_field(Parser& parser, Zone& zone, std::string_view key, std::stri
     if (key == "pages" && take_word(rest) == "free") {
         zone.free_pages = pages();
         parser.has_free = true;
+    } else if (key == "min") {
+        zone.min_watermark = pages();
+    } else if (key == "high") {
+        zone.high_watermark = pages();
     } else if (key == "low") {
         zone.low_watermark = pages();
     } else if (key == "present") {

@@ -11,6 +11,7 @@
 #include "doctor/verdicts.hpp"
 #include "report/clearing.hpp"
 #include "report/json.hpp"
+#include "report/pressure.hpp"
 #include "report/table.hpp"
 
 namespace pagetune {
@@ -178,6 +179,7 @@ std::string stat_report(const Activity& activity, const std::vector<std::string>
     const auto allocated = sum_with_prefix(activity.vmstat, "pgalloc_");
     const auto freed = count(activity.vmstat, "pgfree");
     const auto seconds = activity.seconds.value_or(0);
+    const auto memory = judge_memory(activity);
     const auto locks = judge_locks(activity, program);
     const auto compaction = judge_compaction(activity);
     if (format == Format::json)
@@ -187,24 +189,27 @@ std::string stat_report(const Activity& activity, const std::vector<std::string>
              {"freed_pages", freed},
              {"allocated_per_second", ratio_json(allocated, seconds)},
              {"freed_per_second", ratio_json(freed, seconds)},
+             {"pressure", shortage_json(activity)},
              {"locks", locks_json(activity.observed)},
              {"compaction", compaction_json(activity)},
              {"hugeclear", activity.hugeclear ? hugeclear_json(*activity.hugeclear) : Json()},
              {"verdicts",
-              {{"locks", verdict_json(locks)}, {"compaction", verdict_json(compaction)}}}});
+              {{"memory", verdict_json(memory)},
+               {"locks", verdict_json(locks)},
+               {"compaction", verdict_json(compaction)}}}});
 
     const auto rate = [&](std::uint64_t pages) {
         return activity.seconds ? fmt::format("{:.0f}", ratio(pages, seconds)) : "";
     };
     return fmt::format(
-        "{}, on the whole machine:\n{}\n{}\n{}{}\nVerdict:\n{}{}",
+        "{}, on the whole machine:\n{}\n{}\n{}\n{}{}\nVerdict:\n{}{}{}",
         activity.seconds ? fmt::format("In {:.2f} s", seconds) : "Since boot",
         format_table("lrr", {{"", "PAGES", "PER SECOND"},
                              {"allocated", fmt::to_string(allocated), rate(allocated)},
                              {"freed", fmt::to_string(freed), rate(freed)}}),
-        locks_text(activity.observed), compaction_text(activity),
-        activity.hugeclear ? '\n' + hugeclear_counts(*activity.hugeclear) : "", verdict_text(locks),
-        verdict_text(compaction));
+        shortage_text(activity), locks_text(activity.observed), compaction_text(activity),
+        activity.hugeclear ? '\n' + hugeclear_counts(*activity.hugeclear) : "",
+        verdict_text(memory), verdict_text(locks), verdict_text(compaction));
 }
 
 }  // namespace pagetune

@@ -17,15 +17,16 @@ struct Look {
     const char* meaning;
 };
 
-constexpr std::array<Look, 9> looks = {{{' ', "#ffffff", "no memory"},
-                                        {'.', "#dff0df", "free"},
-                                        {'-', "#a6d1f0", "movable, under 1/4 full"},
-                                        {'+', "#539bd6", "movable, under 3/4 full"},
-                                        {'#', "#1b5698", "movable, fuller"},
-                                        {'H', "#8e6bbf", "huge page"},
-                                        {'P', "#f0b429", "pinned or locked"},
-                                        {'K', "#d1492e", "kernel's"},
-                                        {'R', "#777777", "reserved"}}};
+constexpr std::array<Look, 10> looks = {{{' ', "#ffffff", "no memory"},
+                                         {'.', "#dff0df", "free"},
+                                         {'-', "#a6d1f0", "movable, under 1/4 full"},
+                                         {'+', "#539bd6", "movable, under 3/4 full"},
+                                         {'#', "#1b5698", "movable, fuller"},
+                                         {'H', "#8e6bbf", "huge page"},
+                                         {'P', "#f0b429", "pinned or locked"},
+                                         {'K', "#d1492e", "kernel's"},
+                                         {'R', "#777777", "reserved"},
+                                         {'C', "#2ca58d", "held by compact"}}};
 
 std::size_t look_of(const Block& block, unsigned order) {
     const auto quarters = 4 * block.movable >> order;
@@ -44,6 +45,8 @@ std::size_t look_of(const Block& block, unsigned order) {
         return 6;
     case BlockKind::reserved:
         return 8;
+    case BlockKind::held:
+        return 9;
     default:
         return 7;
     }
@@ -114,7 +117,7 @@ std::string block_map_svg(const std::vector<ZoneBlocks>& map, std::uint64_t page
     for (std::size_t index = 0; index < looks.size(); index++) {
         const auto x = index % 3 * svg_columns * svg_cell / 3;
         body += svg_square(x, y, looks.at(index)) + svg_label(x + line, y, looks.at(index).meaning);
-        y += index % 3 == 2 ? line : 0;
+        y += index % 3 == 2 || index + 1 == looks.size() ? line : 0;
     }
     for (const auto& zone : map) {
         const auto grid = grid_of(zone, page_size, 64 * svg_columns);

@@ -29,6 +29,7 @@ Facts facts_of(const Snapshot& snapshot) {
         facts[name + "managed pages"] = zone.managed_pages;
         facts[name + "cached pages"] = cached_pages(zone);
         facts[name + "free pages"] = zone.free_pages;
+        facts[name + "held pages"] = zone.held_pages;
     }
     for (const auto& area : snapshot.free_areas)
         facts[fmt::format("node {} {} free huge blocks", area.node, area.zone)] =
@@ -37,11 +38,19 @@ Facts facts_of(const Snapshot& snapshot) {
     for (const auto& [name, value] : snapshot.sysctls)
         facts["vm." + name] = value;
     for (const auto& [name, value] : snapshot.vmstat)
-        for (const auto* prefix : {"pgalloc_", "pgfree", "compact_", "pgmigrate_", "thp_fault_"})
+        for (const auto* prefix : {"pgalloc_", "pgfree", "compact_", "pgmigrate_", "thp_fault_",
+                                   "oom_kill", "allocstall", "pgscan_direct", "pgsteal_direct"})
             if (name.starts_with(prefix))
                 facts["vmstat " + name] = value;
     for (const auto& hook : snapshot.hooks)
         facts["hook " + hook.name] = hook.attached;
+    for (const auto& [kind, microseconds] : snapshot.psi)
+        facts[fmt::format("memory PSI {} us", kind)] = microseconds;
+    if (snapshot.guard) {
+        facts["guard"] = snapshot.guard->enabled;
+        facts["guard drains"] = snapshot.guard->drains;
+        facts["guard kills averted"] = snapshot.guard->kills_averted;
+    }
     if (snapshot.hugeclear)
         facts["hugeclear"] = snapshot.hugeclear->mode;
     for (const auto& finding : diagnose(snapshot))

@@ -95,6 +95,8 @@ const char* explain_stop(std::string_view reason) {
     return reason == "signal"      ? "a signal stopped it"
            : reason == "timeout"   ? "--timeout stopped it"
            : reason == "max-pages" ? "--max-pages stopped it"
+           : reason == "given-back"
+               ? "its blocks were taken back, since memory ran short or it stood still"
            : reason == "no-room" ? "no other block can be emptied into the free memory that is left"
                                  : "others took free blocks meanwhile";
 }

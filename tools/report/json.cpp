@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/json.hpp"
+#include "model/pressure.hpp"
 
 namespace pagetune {
 namespace {
@@ -33,6 +34,8 @@ Json cpus_json(const std::vector<Pageset>& pagesets) {
             json["high_max"] = *pageset.high_max;
         if (pageset.wanted)
             json["override"] = override_json(pageset);
+        if (pageset.yielding)
+            json["yielding"] = true;
         if (pageset.bypass)
             json["bypass"] = true;
     }
@@ -45,12 +48,14 @@ Json zone_json(const Zone& zone, std::uint64_t page_size) {
                  {"managed_pages", zone.managed_pages},
                  {"free_pages", zone.free_pages},
                  {"cached_pages", cached_pages(zone)},
-                 {"cached_bytes", cached_pages(zone) * page_size}};
+                 {"cached_bytes", cached_pages(zone) * page_size},
+                 {"watermarks", watermarks_json(zone)}};
     if (zone.kernel) {
         json["kernel"] = {{"batch", zone.kernel->batch}, {"high", zone.kernel->high}};
         if (zone.kernel->high_max)
             json["kernel"]["high_max"] = *zone.kernel->high_max;
         json["overwrites"] = zone.overwrites;
+        json["held_pages"] = zone.held_pages;
     }
     json["cpus"] = cpus_json(zone.cpus);
     if (!zone.offline_cpus.empty())
@@ -73,6 +78,13 @@ std::string change_document(const Json& before, const Json& after, bool dry_run,
         {"dry_run", dry_run}, {"changed", before != after}, {"before", before}, {"after", after}};
     json.update(more);
     return json_document(json);
+}
+
+Json watermarks_json(const Zone& zone) {
+    Json json = Json::object();
+    for (const auto& mark : watermarks_of(zone))
+        json[mark.name] = {{"pages", mark.pages}, {"distance", mark.distance}};
+    return json;
 }
 
 Json pagesets_json(const Snapshot& snapshot) {

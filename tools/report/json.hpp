@@ -22,6 +22,9 @@ Json or_null(const std::optional<Value>& value) {
 std::string change_document(const Json& before, const Json& after, bool dry_run,
                             const Json& more = Json::object());
 
+// By name: each watermark in pages, and how far the free pages are above it.
+Json watermarks_json(const Zone& zone);
+
 // What show --json prints, and other reports embed.
 Json pagesets_json(const Snapshot& snapshot);
 

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "model/activity.hpp"
+#include "report/pressure.hpp"
 
 namespace pagetune {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 using History = std::deque<double>;
 
 constexpr std::size_t longest_history = 100;
+constexpr std::size_t watermark_width = 15;
 constexpr std::array sort_names = {"cached", "fill", "CPU", "change"};
 
 // One line of either table.
@@ -25,7 +27,8 @@ struct Gauge {
     std::uint64_t pages = 0;
     std::uint64_t high = 0;
     History history;
-    double change = 0;  // pages per second
+    double change = 0;      // pages per second
+    std::string watermark;  // only of a zone
 };
 
 void remember(History& history, double value) {
@@ -54,7 +57,9 @@ std::vector<Gauge> zone_gauges(LiveView& view) {
     std::vector<Gauge> gauges;
     for (const auto& zone : view.now.zones) {
         Gauge gauge{.label = fmt::format("{} {}", zone.node, zone.name),
-                    .pages = cached_pages(zone)};
+                    .pages = cached_pages(zone),
+                    .watermark = fmt::format("{:>{}}", nearest_watermark(zone, view.now.page_size),
+                                             watermark_width)};
         for (const auto& pageset : zone.cpus)
             gauge.high += pageset.high;
         add_history(gauge, view.zone_history[{zone.node, zone.name}], view.interval);
@@ -95,19 +100,34 @@ std::size_t graphic_width(std::size_t columns) {
     return (std::clamp<std::size_t>(columns, 58, 200) - 52) / 2;
 }
 
-std::string heading(std::string_view first, std::size_t columns) {
-    return fmt::format("\t{:<12}{:>10}{:>10} {:<{}}{:>9}  HISTORY", first, "ON LISTS", "HIGH",
-                       "FILL", graphic_width(columns) + 7, "PAGES/S");
+std::string heading(std::string_view first, std::string_view watermark, std::size_t columns) {
+    return fmt::format("\t{:<12}{:>10}{:>10} {:<{}}{:>9}{}  HISTORY", first, "ON LISTS", "HIGH",
+                       "FILL", graphic_width(columns - std::min(columns, watermark.size())) + 7,
+                       "PAGES/S", watermark);
 }
 
 std::string gauge_line(const Gauge& gauge, std::uint64_t page_size, std::size_t columns) {
-    const auto width = graphic_width(columns);
+    const auto width = graphic_width(columns - std::min(columns, gauge.watermark.size()));
     const auto fill = std::min(ratio(gauge.pages, gauge.high), 9.99);
     const std::string bar(std::lround(std::min(fill, 1.0) * static_cast<double>(width)), '|');
-    return fmt::format("{:<12.12}{:>10}{:>10} [{:<{}}]{:>4.0f}%{:>+9.0f}  {}",
+    return fmt::format("{:<12.12}{:>10}{:>10} [{:<{}}]{:>4.0f}%{:>+9.0f}{}  {}",
                        printable(gauge.label), format_bytes(gauge.pages * page_size),
                        format_bytes(gauge.high * page_size), bar, width, 100 * fill, gauge.change,
-                       sparkline(gauge.history, width));
+                       gauge.watermark, sparkline(gauge.history, width));
+}
+
+std::string pressure_line(const LiveView& view) {
+    const auto recent = view.recent.value_or(Pressure());
+    const auto rate = [&](std::optional<std::uint64_t> count, double scale) {
+        return count ? fmt::format("{:.0f}", scale * ratio(*count, view.interval)) : "-";
+    };
+    const auto kills = pressure_of(view.now.vmstat, {}).oom_kills;
+    const auto& guard = view.now.guard;
+    return fmt::format(
+        "Direct reclaims/s: {}  PSI some {} %, full {} %  OOM kills: {}{}", rate(recent.stalls, 1),
+        rate(recent.some_us, 1e-4), rate(recent.full_us, 1e-4),
+        kills ? fmt::to_string(*kills) : "-",
+        guard && guard->enabled ? fmt::format(", {} averted", guard->kills_averted) : "");
 }
 
 std::vector<std::string> summary_lines(const LiveView& view, std::size_t columns) {
@@ -120,7 +140,8 @@ std::vector<std::string> summary_lines(const LiveView& view, std::size_t columns
                         format_bytes(free_pages(now) * now.page_size),
                         format_bytes(managed_pages(now) * now.page_size),
                         now.from_module ? "" : " (no module)"),
-            rates + sparkline(view.allocation_history, columns - std::min(columns, rates.size()))};
+            rates + sparkline(view.allocation_history, columns - std::min(columns, rates.size())),
+            pressure_line(view)};
 }
 
 }  // namespace
@@ -130,6 +151,7 @@ void add_sample(LiveView& view, Snapshot snapshot, double seconds) {
         const auto grown = growth(view.now.vmstat, snapshot.vmstat);
         view.allocated_per_second = ratio(sum_with_prefix(grown, "pgalloc_"), seconds);
         view.freed_per_second = ratio(find_counter(grown, "pgfree").value_or(0), seconds);
+        view.recent = pressure_of(grown, growth(view.now.psi, snapshot.psi));
         remember(view.allocation_history, *view.allocated_per_second);
     }
     std::map<Id, double> by_cpu;
@@ -155,12 +177,12 @@ std::vector<std::string> render(LiveView& view, std::size_t columns, std::size_t
     }
     lines.push_back(heading(
         zones.size() < all_zones ? fmt::format("ZONE {}/{}", zones.size(), all_zones) : "NODE ZONE",
-        columns));
+        fmt::format("{:>{}}", "WATERMARK", watermark_width), columns));
     for (const auto& zone : zones)
         lines.push_back(gauge_line(zone, view.now.page_size, columns));
 
     const auto cpus = cpu_gauges(view);
-    lines.push_back(heading("CPU", columns));
+    lines.push_back(heading("CPU", "", columns));
     const auto shown = std::min(cpus.size(), rows - std::min(rows, lines.size() + 1));
     view.first_row = std::min(view.first_row, cpus.size() - shown);
     for (std::size_t row = view.first_row; row < view.first_row + shown; row++)

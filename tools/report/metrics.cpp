@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "doctor/diagnosis.hpp"
+#include "model/pressure.hpp"
 #include "report/json.hpp"
 
 namespace pagetune {
@@ -17,7 +18,7 @@ using Labels = std::vector<std::pair<const char*, std::string>>;
 struct Metric {
     std::string name;  // without the prefix; a counter's ends in _total
     const char* help;
-    std::vector<std::pair<Labels, std::uint64_t>> samples;
+    std::vector<std::pair<Labels, Json>> samples;
 };
 
 using Metrics = std::vector<Metric>;
@@ -53,9 +54,58 @@ void add_zone_metrics(const Snapshot& snapshot, Metrics& metrics) {
         return std::ranges::count_if(zone.cpus,
                                      [](const Pageset& p) { return p.lasting || p.bypass; });
     });
-    if (snapshot.from_module)
-        add("zone_overwrites_total", "Times that overrides had to be put back.",
-            [](const Zone& zone) { return zone.overwrites; });
+    if (!snapshot.from_module)
+        return;
+    add("zone_overwrites_total", "Times that overrides had to be put back.",
+        [](const Zone& zone) { return zone.overwrites; });
+    add("zone_yielding_cpus", "CPUs whose override gives way to a shortage.",
+        [](const Zone& zone) { return std::ranges::count_if(zone.cpus, &Pageset::yielding); });
+    add("zone_held_bytes", "Free memory that a compaction holds.",
+        [&](const Zone& zone) { return zone.held_pages * size; });
+}
+
+void add_watermark_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    Metric levels{"zone_watermark_bytes", "The zone's watermarks."};
+    Metric distances{"zone_watermark_distance_bytes",
+                     "Free memory above a watermark; negative below it."};
+    for (const auto& zone : snapshot.zones)
+        for (const auto& mark : watermarks_of(zone)) {
+            auto labels = labels_of(zone);
+            labels.emplace_back("watermark", mark.name);
+            levels.samples.emplace_back(labels, mark.pages * snapshot.page_size);
+            distances.samples.emplace_back(
+                labels, mark.distance * static_cast<std::int64_t>(snapshot.page_size));
+        }
+    metrics.insert(metrics.end(), {levels, distances});
+}
+
+void add_pressure_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    const auto add = [&](const char* name, const char* help, std::optional<std::uint64_t> value,
+                         std::uint64_t unit = 1) {
+        if (value)
+            metrics.push_back({name, help, {{Labels(), *value * unit}}});
+    };
+    const auto pressure = pressure_of(snapshot.vmstat, snapshot.psi);
+    add("direct_reclaim_stalls_total", "Times that an allocation had to reclaim memory itself.",
+        pressure.stalls);
+    add("direct_reclaimed_bytes_total", "Memory that allocations reclaimed themselves.",
+        pressure.reclaimed_pages, snapshot.page_size);
+    add("oom_kills_total", "Processes that the OOM killer ended, in cgroups too.",
+        pressure.oom_kills);
+    if (const auto& guard = snapshot.guard) {
+        add("guard_enabled", "1 if the guard is on.", guard->enabled ? 1 : 0);
+        add("guard_drains_total", "Times that the guard drained a zone's lists.", guard->drains);
+        add("guard_returned_bytes_total", "Memory that the guard took off the lists.",
+            guard->returned_pages, snapshot.page_size);
+        add("guard_kills_averted_total", "Times that the guard made the OOM killer stand down.",
+            guard->kills_averted);
+    }
+    Metric waits{"memory_waiting_seconds_total",
+                 "Time that some or all tasks waited for memory (PSI)."};
+    for (const auto& [kind, microseconds] : snapshot.psi)
+        waits.samples.emplace_back(Labels{{"kind", kind}}, static_cast<double>(microseconds) / 1e6);
+    if (!waits.samples.empty())
+        metrics.push_back(waits);
 }
 
 void add_cpu_metrics(const Snapshot& snapshot, Metrics& metrics) {
@@ -81,7 +131,7 @@ void add_machine_metrics(const Snapshot& snapshot, Metrics& metrics) {
                        {{Labels(), snapshot.features.empty() ? 0 : 1}}});
     if (const auto enabled = numa_stat_enabled(snapshot))
         metrics.push_back(
-            {"numa_stat_enabled", "The value of vm.numa_stat.", {{Labels(), *enabled}}});
+            {"numa_stat_enabled", "The value of vm.numa_stat.", {{Labels(), *enabled ? 1 : 0}}});
 
     auto& findings = metrics.emplace_back(Metric{"findings", "What pagetune doctor finds."});
     const auto found = diagnose(snapshot);
@@ -120,7 +170,7 @@ std::string prometheus_text(const Metrics& metrics) {
         text += fmt::format("# HELP pagetune_{0} {1}\n# TYPE pagetune_{0} {2}\n", name, help,
                             name.ends_with("_total") ? "counter" : "gauge");
         for (const auto& [labels, value] : samples)
-            text += fmt::format("pagetune_{}{} {}\n", name, label_text(labels), value);
+            text += fmt::format("pagetune_{}{} {}\n", name, label_text(labels), value.dump());
     }
     return text;
 }
@@ -141,7 +191,9 @@ Json metrics_json(const Metrics& metrics) {
 std::string metrics_report(const Snapshot& snapshot, bool per_cpu, Format format) {
     Metrics metrics;
     add_machine_metrics(snapshot, metrics);
+    add_pressure_metrics(snapshot, metrics);
     add_zone_metrics(snapshot, metrics);
+    add_watermark_metrics(snapshot, metrics);
     if (per_cpu)
         add_cpu_metrics(snapshot, metrics);
     return format == Format::json ? json_document(metrics_json(metrics)) : prometheus_text(metrics);

@@ -24,6 +24,8 @@ std::string set_by(const Pageset& limits) {
         return "bypass";
     if (!limits.wanted)
         return "kernel";
+    if (limits.yielding)
+        return "override, yielding";
     const auto left = [](std::uint32_t ms) {
         return ms == 0 ? "" : format_duration(Milliseconds(ms)) + " left";
     };
@@ -93,6 +95,17 @@ std::string notes(const Snapshot& snapshot, const std::string& holder) {
     std::string text;
     if (!snapshot.topology.isolated.empty())
         text += fmt::format("Isolated CPUs: {}\n", format_id_list(snapshot.topology.isolated));
+    for (const auto& zone : snapshot.zones) {
+        if (std::ranges::any_of(zone.cpus, &Pageset::yielding))
+            text +=
+                wrap(fmt::format("Zone {} of node {} is short of memory, so its overrides yield "
+                                 "until it has recovered.",
+                                 zone.name, zone.node));
+        if (zone.held_pages != 0)
+            text += wrap(fmt::format(
+                "A compaction holds {} of zone {} of node {}, which is missing from FREE.",
+                format_bytes(zone.held_pages * snapshot.page_size), zone.name, zone.node));
+    }
     if (snapshot.temporary)
         text += wrap(fmt::format(
             "These settings are temporary{}. The lasting ones return when that ends.", holder));

@@ -37,11 +37,10 @@ std::string numa_table(const Snapshot& snapshot) {
 }
 
 const char* value_key(std::string_view type) {
-    static const std::map<std::string_view, const char*> keys = {{"drain", "freed_pages"},
-                                                                 {"numa-stat", "enabled"},
-                                                                 {"restored", "pagesets"},
-                                                                 {"hook", "attached"},
-                                                                 {"compact", "blocks"}};
+    static const std::map<std::string_view, const char*> keys = {
+        {"drain", "freed_pages"},       {"numa-stat", "enabled"},  {"restored", "pagesets"},
+        {"hook", "attached"},           {"compact", "blocks"},     {"guard", "enabled"},
+        {"guard-drain", "freed_pages"}, {"kill-averted", "kills"}, {"yielded", "freed_pages"}};
     return keys.contains(type) ? keys.at(type) : "value";
 }
 

@@ -69,6 +69,7 @@ void add_surroundings(const Host& host, Snapshot& snapshot) {
         if (const auto value = to_number(read_value(host.proc / "sys/vm" / name).value_or("")))
             snapshot.sysctls[name] = *value;
     snapshot.vmstat = read_table(host, "vmstat", parse_counters);
+    snapshot.psi = parse_psi(read_value(host.proc / "pressure/memory").value_or(""));
     add_numa_counters(host, snapshot);
 }
 

@@ -80,7 +80,29 @@ TEST(Doctor, MemoryOnTheLists) {
     machine.topology.isolated = {1};
     EXPECT_THAT(ids_in(machine), ElementsAre("stranded-pages"));
     machine.zones[0].cpus[0].count = 200000;
-    EXPECT_THAT(ids_in(machine), ElementsAre("hidden-memory", "stranded-pages"));
+    EXPECT_THAT(ids_in(machine), ElementsAre("hidden-memory", "stranded-pages", "guard-off"));
+}
+
+TEST(Doctor, KillsAndStalls) {
+    Snapshot machine{
+        .vmstat = {{"oom_kill", 0}, {"allocstall_normal", 0}, {"pgscan_direct_throttle", 5}}};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.vmstat = {{"oom_kill", 57}, {"allocstall_normal", 600}, {"allocstall_movable", 600}};
+    EXPECT_THAT(ids_in(machine), ElementsAre("oom-kills", "allocation-stalls"));
+    EXPECT_EQ(diagnose(machine).at(1).severity, Severity::warning);
+}
+
+TEST(Doctor, RecommendsTheGuardWhereListsCouldDecideAKill) {
+    auto machine = example_machine(1, 2);
+    machine.zones[0].cpus[0].count = 4000;
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.zones[0].free_pages = 3000;
+    EXPECT_THAT(ids_in(machine), ElementsAre("guard-off"));
+    machine.guard = Guard{true};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.guard.reset();
+    machine.features = {{"guard", false, "no remote drain"}};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
 }
 
 TEST(Doctor, UnboundedListsAndLostOverrides) {

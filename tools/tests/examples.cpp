@@ -13,6 +13,8 @@ Snapshot example_machine(Id nodes, Id cpus) {
     Snapshot machine;
     for (Id node = 0; node < nodes; node++) {
         Zone zone{node, "Normal", 1 << 20, 1 << 19, 378};
+        zone.min_watermark = 300;
+        zone.high_watermark = 456;
         for (Id cpu = 0; cpu < cpus; cpu++) {
             zone.cpus.push_back({.cpu = cpu, .count = cpu + 1, .batch = 63, .high = 378});
             machine.topology.possible.insert(cpu);
@@ -27,11 +29,12 @@ std::string as_zoneinfo(const Snapshot& snapshot) {
     std::string text;
     for (const auto& zone : snapshot.zones) {
         text += fmt::format(
-            "Node {0}, zone {1:>8}\n  pages free     {2}\n        min      1\n"
-            "        low      {3}\n        high     9\n        spanned  {4}\n"
+            "Node {0}, zone {1:>8}\n  pages free     {2}\n        min      {5}\n"
+            "        low      {3}\n        high     {6}\n        spanned  {4}\n"
             "        present  {4}\n        managed  {4}\n        protection: (0, 0, 0)\n"
             "      nr_free_pages {2}\n  pagesets\n",
-            zone.node, zone.name, zone.free_pages, zone.low_watermark, zone.managed_pages);
+            zone.node, zone.name, zone.free_pages, zone.low_watermark, zone.managed_pages,
+            zone.min_watermark, zone.high_watermark);
         for (const auto& pageset : zone.cpus)
             text += fmt::format(
                 "    cpu: {}\n              count: {}\n              high:  {}\n"

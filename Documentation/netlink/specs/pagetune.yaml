@@ -87,7 +87,8 @@ definitions:
     type: enum
     value-start: 1
     entries: [set, reset, bypass, recalc, drain, numa-stat, isolated, restored,
-              expired, released, hook, hugeclear, compact]
+              expired, released, hook, hugeclear, compact, guard, guard-drain,
+              kill-averted, yielded, resumed]
   -
     name: clear-mode
     type: enum
@@ -104,12 +105,12 @@ definitions:
     value-start: 1
     # A block with several obstacles is named after the last of them.
     entries: [hole, free, movable, other-type, writeback, pinned, mlocked, kernel,
-              slab, huge, reserved]
+              slab, huge, reserved, held]
   -
     name: outcome
     type: enum
     value-start: 1
-    entries: [won, unsuitable, busy, low-memory]
+    entries: [won, unsuitable, busy, low-memory, given-back]
 
 attribute-sets:
   -
@@ -156,6 +157,9 @@ attribute-sets:
       - {name: kernel-high-max, type: u32, doc: Only where high tunes itself.}
       - {name: overwrites, type: u64, doc: How often overrides were put back.}
       - {name: allow-large, type: flag}
+      - {name: min-watermark, type: u64}
+      - {name: high-watermark, type: u64}
+      - {name: held-pages, type: u64, doc: Free memory that a compaction holds.}
   -
     name: pageset
     attributes:
@@ -176,6 +180,16 @@ attribute-sets:
       - {name: offline, type: flag}
       - {name: batch-expires-ms, type: u32}
       - {name: high-expires-ms, type: u32}
+      - {name: yielding, type: flag, doc: The override gives way while its zone is short.}
+  -
+    name: guard
+    doc: The counts run from the loading of the module.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: enabled, type: flag}
+      - {name: drains, type: u64}
+      - {name: returned-pages, type: u64}
+      - {name: kills-averted, type: u64, doc: Times that the OOM killer stood down.}
   -
     name: rule
     doc: A selection of pagesets and, in settings-set, what to do to them.
@@ -348,9 +362,12 @@ attribute-sets:
       - name: value
         type: u64
         doc: |
-          Pages freed by drain; 0 or 1 for numa-stat and hook; pagesets restored;
-          blocks that compact had won.
-      - {name: name, type: string, doc: "The hook, or the mode of hugeclear."}
+          Pages freed by drain and guard-drain, or by a compaction that yielded; 0 or 1
+          for numa-stat, hook and guard; pagesets restored; blocks that compact had won;
+          kills averted.
+      - name: name
+        type: string
+        doc: The hook; the mode of hugeclear; what yielded, override or compact.
 
 operations:
   list:
@@ -377,7 +394,7 @@ operations:
         reply:
           attributes: [node, name, managed-pages, free-pages, low-watermark,
                        kernel-batch, kernel-high, kernel-high-max, overwrites,
-                       allow-large]
+                       allow-large, min-watermark, high-watermark, held-pages]
     -
       name: pageset-get
       doc: |
@@ -536,7 +553,9 @@ operations:
       doc: |
         Empties the block at pfn. Pages are kept from moving into blocks named as
         upcoming, in this request or an earlier one. What is won is held until this
-        socket closes or sends release, or memory starts to go offline. Noisy.
+        socket closes or sends release, or memory starts to go offline. If memory runs
+        short, or no such request comes for 10 s, it goes back, and the next request
+        does nothing but say given-back. Noisy.
       attribute-set: pagetune
       do:
         request:
@@ -555,7 +574,7 @@ operations:
       name: lease-get
       doc: |
         The temporary state that sockets hold, of the kinds settings, numa-stat,
-        hugeclear, hooks, stat and compact.
+        hugeclear, hooks, stat, compact and guard.
       attribute-set: pagetune
       do:
         reply:
@@ -569,6 +588,20 @@ operations:
       do:
         request:
           attributes: [dry-run, name]
+    -
+      name: guard-get
+      doc: Unprivileged. Whether the guard is on, and what it has done.
+      attribute-set: guard
+      do:
+        reply:
+          attributes: [enabled, drains, returned-pages, kills-averted]
+    -
+      name: guard-set
+      doc: Switches the draining of lists in zones that are short of memory.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [dry-run, enabled, temporary]
 
 mcast-groups:
   list:

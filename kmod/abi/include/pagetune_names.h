@@ -23,7 +23,12 @@
 	"released", \
 	"hook", \
 	"hugeclear", \
-	"compact"
+	"compact", \
+	"guard", \
+	"guard-drain", \
+	"kill-averted", \
+	"yielded", \
+	"resumed"
 
 #define PAGETUNE_CLEAR_MODE_NAMES \
 	"off", \
@@ -48,12 +53,14 @@
 	"kernel", \
 	"slab", \
 	"huge", \
-	"reserved"
+	"reserved", \
+	"held"
 
 #define PAGETUNE_OUTCOME_NAMES \
 	"won", \
 	"unsuitable", \
 	"busy", \
-	"low-memory"
+	"low-memory", \
+	"given-back"
 
 #endif

@@ -30,3 +30,15 @@ groups:
           severity: warning
         annotations:
           summary: Zone {{ $labels.zone }} has lost its overrides. Check pagetune.service.
+      - alert: PagetuneKillAverted
+        expr: increase(pagetune_guard_kills_averted_total[1h]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Memory ran out, and only the pages on per-CPU lists averted an OOM kill.
+      - alert: PagetuneMetricsStale
+        expr: time() - node_textfile_mtime_seconds{file=~"(.*/)?pagetune.prom"} > 600
+        labels:
+          severity: warning
+        annotations:
+          summary: pagetune.prom is no longer written. Check pagetune-metrics.timer.

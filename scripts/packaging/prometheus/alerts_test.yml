@@ -15,7 +15,15 @@ tests:
         values: 100x50
       - series: pagetune_zone_free_bytes{node="0",zone="Normal"}
         values: 500x19 50x30
+      - series: pagetune_guard_kills_averted_total
+        values: 3x19 4x30
+      - series: node_textfile_mtime_seconds{file="/textfiles/pagetune.prom"}
+        values: 0+60x19 1200x30
+      - series: node_textfile_mtime_seconds{file="/textfiles/other.prom"}
+        values: 0x50
     alert_rule_test:
+      - {eval_time: 18m, alertname: PagetuneKillAverted}
+      - {eval_time: 18m, alertname: PagetuneMetricsStale}
       - {eval_time: 18m, alertname: PagetuneStaleLimits}
       - {eval_time: 18m, alertname: PagetuneHiddenMemory}
       - {eval_time: 18m, alertname: PagetuneOverridesLost}
@@ -37,3 +45,15 @@ tests:
           - exp_labels: {severity: warning, node: "0", zone: Normal}
             exp_annotations:
               summary: Zone Normal has lost its overrides. Check pagetune.service.
+      - eval_time: 40m
+        alertname: PagetuneKillAverted
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Memory ran out, and only the pages on per-CPU lists averted an OOM kill.
+      - eval_time: 40m
+        alertname: PagetuneMetricsStale
+        exp_alerts:
+          - exp_labels: {severity: warning, file: /textfiles/pagetune.prom}
+            exp_annotations:
+              summary: pagetune.prom is no longer written. Check pagetune-metrics.timer.

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Three things ask for relief. Our thread polls the zones, which catches a slow decline and
+ * allocations that never reclaim. A shrinker catches a fast one. The OOM notifier is the last
+ * resort, and cancels the kill if enough came back. None is in the path of an allocation
+ * that finds memory, and none takes a lock.
+ */
+#include <linux/module.h>
+#include <linux/oom.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/vmstat.h>
+
+#include "compat/shrinker.h"
+#include "core/fault.h"
+#include "core/hotplug.h"
+#include "core/pressure.h"
+#include "core/worker.h"
+#include "core/zones.h"
+
+/* A shortage that lasts must not turn the lists off: they spare the zone's lock. */
+#define LEAST_RELIEF	(SZ_1M >> PAGE_SHIFT)
+#define RELIEF_GAP	(HZ / 10)
+#define RECOVERY_TIME	(2 * HZ)
+/* The notifier is not told which nodes would do, so a rescue may be of no use to its task. */
+#define LEAST_RESCUE	(SZ_128K >> PAGE_SHIFT)
+#define MOST_RESCUES	4
+#define EPISODE_GAP	(10 * HZ)
+
+struct zone_state {
+	unsigned long last_short;
+	unsigned long last_relief;
+	bool pressed;
+};
+
+static bool early_relief = true;
+module_param(early_relief, bool, 0444);
+MODULE_PARM_DESC(early_relief, "for testing: with 0, only the OOM path gives memory back");
+
+static LIST_HEAD(reliefs);
+/* By pt_zone_index(). */
+static struct zone_state *states;
+/* Set before an early relief, whose pages a task on its way to the OOM killer has not seen. */
+static atomic_t just_relieved;
+/* Since the last kill, or since no zone was short. */
+static atomic_t rescues;
+
+static struct pt_relief *next_active(struct pt_relief *relief)
+{
+	relief = list_prepare_entry(relief, &reliefs, link);
+	list_for_each_entry_continue(relief, &reliefs, link)
+		if (relief->active())
+			return relief;
+	return NULL;
+}
+
+#define for_each_active(relief) \
+	for (relief = next_active(NULL); relief; relief = next_active(relief))
+
+void pt_relief_register(struct pt_relief *relief)
+{
+	list_add(&relief->link, &reliefs);
+}
+
+/* A low zone's reserve against higher allocations counts, unless that is about all of it. */
+static long unusable(struct zone *zone)
+{
+	long reserve = READ_ONCE(zone->lowmem_reserve[MAX_NR_ZONES - 1]);
+
+	if (reserve + 2 * high_wmark_pages(zone) >= zone_managed_pages(zone))
+		reserve = 0;
+	return reserve + zone_page_state(zone, NR_FREE_CMA_PAGES);
+}
+
+long pt_zone_usable(struct zone *zone)
+{
+	return zone_page_state(zone, NR_FREE_PAGES) - unusable(zone);
+}
+
+/* Page cache keeps most machines at their watermarks for good, and that is no shortage. */
+static bool has_room(struct zone *zone, long wanted)
+{
+	long cache = zone_page_state(zone, NR_ZONE_INACTIVE_FILE) +
+		     zone_page_state(zone, NR_ZONE_ACTIVE_FILE) -
+		     zone_page_state(zone, NR_ZONE_WRITE_PENDING);
+	long usable = pt_zone_usable(zone);
+
+	return usable >= (long)min_wmark_pages(zone) && usable + max(cache, 0L) / 2 >= wanted;
+}
+
+static bool is_short(struct zone *zone)
+{
+	return zone_managed_pages(zone) > high_wmark_pages(zone) &&
+	       !has_room(zone, high_wmark_pages(zone));
+}
+
+/* By now reclaim has failed, and each CPU's share of the count may matter. */
+static bool is_exhausted(struct zone *zone)
+{
+	bool exhausted;
+
+	rcu_read_lock();
+	exhausted = pt_pagesets_stay(zone) && zone_managed_pages(zone) > high_wmark_pages(zone) &&
+		    zone_page_state_snapshot(zone, NR_FREE_PAGES) <
+		    high_wmark_pages(zone) + unusable(zone);
+	rcu_read_unlock();
+	return exhausted;
+}
+
+bool pt_zone_pressed(struct zone *zone)
+{
+	return READ_ONCE(states[pt_zone_index(zone)].pressed);
+}
+
+static void press(struct zone *zone)
+{
+	struct zone_state *state = &states[pt_zone_index(zone)];
+
+	WRITE_ONCE(state->last_short, jiffies);
+	if (!READ_ONCE(state->pressed)) {
+		WRITE_ONCE(state->pressed, true);
+		pt_worker_wake();
+	}
+}
+
+static bool is_recent(unsigned long then, unsigned long span)
+{
+	return then && jiffies - then < span;
+}
+
+/* Also notes that the zone is short. */
+static unsigned long pages_due(struct zone *zone)
+{
+	struct pt_relief *relief;
+	unsigned long pages = 0;
+
+	if (!early_relief || !is_short(zone))
+		return 0;
+	press(zone);
+	if (is_recent(READ_ONCE(states[pt_zone_index(zone)].last_relief), RELIEF_GAP))
+		return 0;
+	for_each_active(relief)
+		if (relief->count)
+			pages = max(pages, relief->count(zone));
+	return pages < LEAST_RELIEF ? 0 : pages;
+}
+
+static unsigned long relieve_early(struct zone *zone)
+{
+	struct pt_relief *relief;
+	unsigned long freed = 0;
+
+	if (!pages_due(zone))
+		return 0;
+	WRITE_ONCE(states[pt_zone_index(zone)].last_relief, jiffies);
+	atomic_xchg(&just_relieved, 1);
+	for_each_active(relief)
+		if (relief->count && relief->count(zone))
+			freed += relief->release(zone, PT_ZONE_SHORT);
+	return freed;
+}
+
+static unsigned long sum_over_node(int nid, unsigned long (*visit)(struct zone *zone))
+{
+	unsigned long pages = 0;
+	int index;
+
+	for (index = nid * MAX_NR_ZONES; index < (nid + 1) * MAX_NR_ZONES; index++) {
+		struct zone *zone = pt_zone_at(index);
+
+		pages += zone ? visit(zone) : 0;
+	}
+	return pages;
+}
+
+static unsigned long shrinker_count(struct shrinker *shrinker, struct shrink_control *control)
+{
+	return next_active(NULL) ? sum_over_node(control->nid, pages_due) : 0;
+}
+
+static unsigned long shrinker_scan(struct shrinker *shrinker, struct shrink_control *control)
+{
+	return sum_over_node(control->nid, relieve_early) ?: SHRINK_STOP;
+}
+
+static bool has_recovered(struct zone *zone)
+{
+	return !is_recent(READ_ONCE(states[pt_zone_index(zone)].last_short), RECOVERY_TIME) &&
+	       has_room(zone, min(2 * high_wmark_pages(zone), zone_managed_pages(zone) * 3 / 4));
+}
+
+static bool poll_zones(void)
+{
+	bool active = next_active(NULL), any_short = false;
+	struct zone *zone;
+
+	pt_for_each_zone(zone) {
+		if (!active || has_recovered(zone))
+			WRITE_ONCE(states[pt_zone_index(zone)].pressed, false);
+		if (active)
+			relieve_early(zone);
+		any_short |= is_short(zone);
+	}
+	if (!any_short)
+		atomic_set(&rescues, 0);
+	return active;
+}
+
+/* Takes from every zone, so that nothing is left at a kill, but counts only where it helps. */
+static unsigned long relieve_all(struct pt_relief *relief)
+{
+	unsigned long helpful = 0;
+	struct zone *zone;
+
+	pt_for_each_zone(zone) {
+		bool exhausted = is_exhausted(zone);
+		unsigned long freed = relief->release(zone, PT_OUT_OF_MEMORY);
+
+		if (exhausted)
+			press(zone);
+		if (exhausted || relief->one_off)
+			helpful += freed;
+	}
+	return helpful;
+}
+
+static bool any_exhausted(void)
+{
+	struct zone *zone;
+
+	pt_for_each_zone(zone)
+		if (is_exhausted(zone))
+			return true;
+	return false;
+}
+
+/* The kernel's oom_lock serializes this. Adding to *@freed cancels the kill. */
+static int before_oom_kill(struct notifier_block *block, unsigned long unused, void *freed)
+{
+	static unsigned long last_call;
+	struct pt_relief *relief, *rescuer = NULL;
+	unsigned long helpful = 0;
+	bool certain = false, retry;
+
+	if (!is_recent(last_call, EPISODE_GAP))
+		atomic_set(&rescues, 0);
+	last_call = jiffies;
+	for_each_active(relief) {
+		unsigned long pages = relieve_all(relief);
+
+		helpful += pages;
+		certain |= pages && relief->one_off;
+		if (pages >= LEAST_RESCUE && relief->rescued)
+			rescuer = relief;
+	}
+	certain |= helpful >= LEAST_RESCUE && !any_exhausted();
+	retry = atomic_xchg(&just_relieved, 0) || helpful >= LEAST_RESCUE;
+	if (!certain && (!retry || atomic_inc_return(&rescues) > MOST_RESCUES)) {
+		atomic_set(&rescues, 0);
+		return NOTIFY_DONE;
+	}
+	if (rescuer)
+		rescuer->rescued();
+	*(unsigned long *)freed += helpful ?: 1;
+	return NOTIFY_OK;
+}
+
+static struct notifier_block oom_notifier = { .notifier_call = before_oom_kill };
+static struct pt_chore poller = { .run = poll_zones };
+
+int pt_pressure_init(void)
+{
+	states = kvcalloc(pt_zone_slots(), sizeof(*states), GFP_KERNEL);
+	return states ? 0 : -ENOMEM;
+}
+
+void pt_pressure_exit(void)
+{
+	kvfree(states);
+}
+
+int pt_pressure_start(void)
+{
+	int err = pt_shrinker_register(shrinker_count, shrinker_scan);
+
+	if (err)
+		return err;
+	err = pt_load_fault() ?: register_oom_notifier(&oom_notifier);
+	if (err) {
+		pt_shrinker_unregister();
+		return err;
+	}
+	pt_chore_add(&poller);
+	return 0;
+}
+
+void pt_pressure_stop(void)
+{
+	pt_chore_remove(&poller);
+	unregister_oom_notifier(&oom_notifier);
+	pt_shrinker_unregister();
+}

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Benchmarks that count rather than time, and so hold under emulation."""

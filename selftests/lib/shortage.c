@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <signal.h>
+#include <sys/klog.h>
+#include <sys/mman.h>
+
+#include "memory.h"
+#include "shortage.h"
+#include "system.h"
+
+#define NODE		"/sys/devices/system/node/node%d/"
+#define READ_WHOLE_LOG	3
+
+static long *taken;
+static int hog_node;
+
+static int take(long mib)
+{
+	write_text("/proc/self/oom_score_adj", "1000");
+	pin_to(0);
+	for (*taken = 0; *taken < mib; ++*taken) {
+		static char *memory;
+
+		if (*taken % 2 == 0) {
+			memory = map_memory(HUGE_PAGE, MADV_NOHUGEPAGE);
+			if (hog_node != ANY_NODE && !try_to_bind(memory, HUGE_PAGE, hog_node))
+				return 0;
+		}
+		touch(memory + *taken % 2 * MIB, MIB);
+	}
+	return 0;
+}
+
+struct hog run_hog(long mib, int node)
+{
+	struct hog hog;
+
+	if (!taken)
+		taken = shared_memory(sizeof(*taken));
+	hog_node = node;
+	hog.killed = finish(spawn(take, mib)) == 128 + SIGKILL;
+	hog.mib = *taken;
+	return hog;
+}
+
+void fill_every_list(size_t size)
+{
+	for (int cpu = last_cpu(); cpu >= 0; cpu--)
+		fill_lists(cpu, size);
+}
+
+/* The machine's total is in pages, and followed by free_cma; each zone's is in kB. */
+long listed_at_last_kill(void)
+{
+	static char log[64 * 1024];
+	int length = klogctl(READ_WHOLE_LOG, log, sizeof(log) - 1);
+	long pages = -1, found, cma;
+
+	log[length > 0 ? length : 0] = '\0';
+	for (char *at = log; (at = strstr(at + 1, "free_pcp:"));)
+		if (sscanf(at, "free_pcp:%ld free_cma:%ld", &found, &cma) == 2)
+			pages = found;
+	if (pages < 0)
+		die("the kernel's log has no report of memory");
+	return pages;
+}
+
+void leave_free(int node, size_t spare)
+{
+	long kib = read_field(format(NODE "meminfo", node), format("Node %d MemFree:", node));
+	long pages = (kib * 1024 - (long)spare) / HUGE_PAGE;
+
+	if (pages > 0)
+		change_file(format(NODE "hugepages/hugepages-2048kB/nr_hugepages", node),
+			    format("%ld", pages));
+}

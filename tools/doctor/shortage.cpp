@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Signs that memory runs short, and what the lists have to do with it.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/units.hpp"
+#include "doctor/diagnosis.hpp"
+#include "model/pressure.hpp"
+
+namespace pagetune {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+constexpr std::uint64_t bytes_that_matter = 4 << 20;
+constexpr std::uint64_t many_stalls = 1000;
+
+void check_kills(const Pressure& pressure, Findings& findings) {
+    if (const auto kills = pressure.oom_kills.value_or(0); kills != 0)
+        findings.push_back(
+            {"oom-kills",
+             Severity::warning,
+             fmt::format("{} since boot, for lack of memory in the machine or in a cgroup.",
+                         plural(kills, "OOM kill")),
+             "dmesg | grep -i 'out of memory'",
+             {{"oom_kills", kills}}});
+}
+
+void check_stalls(const Snapshot& snapshot, const Pressure& pressure, Findings& findings) {
+    const auto stalls = pressure.stalls.value_or(0);
+    if (stalls == 0)
+        return;
+    const auto scale = find_counter(snapshot.sysctls, "watermark_scale_factor").value_or(10);
+    findings.push_back({"allocation-stalls",
+                        stalls >= many_stalls ? Severity::warning : Severity::info,
+                        fmt::format("Since boot allocations have stalled {} to reclaim memory "
+                                    "themselves. Wider watermarks start background reclaim sooner.",
+                                    plural(stalls, "time")),
+                        scale < 500 ? fmt::format("sysctl vm.watermark_scale_factor={}",
+                                                  std::max<std::uint64_t>(2 * scale, 100))
+                                    : "add memory, or use less",
+                        {{"stalls", stalls}}});
+}
+
+// A zone's lists can decide a kill if they are long, or longer than its way down to min.
+bool lists_matter(const Zone& zone, std::uint64_t page_size, bool after_kills) {
+    const auto listed = cached_pages(zone);
+    std::uint64_t capacity = 0;
+    for (const auto& pageset : zone.cpus)
+        capacity += pageset.high_max.value_or(pageset.high);
+    if (after_kills)
+        return std::max(listed, capacity) * page_size >= bytes_that_matter;
+    return listed * page_size >= bytes_that_matter &&
+           (listed >= zone.managed_pages / 50 || zone.free_pages <= zone.min_watermark + listed);
+}
+
+void check_guard(const Snapshot& snapshot, const Pressure& pressure, Findings& findings) {
+    const bool after_kills = pressure.oom_kills.value_or(0) != 0;
+    const auto matter = [&](const Zone& zone) {
+        return lists_matter(zone, snapshot.page_size, after_kills);
+    };
+    if ((snapshot.guard && snapshot.guard->enabled) || why_off(snapshot, "guard") ||
+        std::ranges::none_of(snapshot.zones, matter))
+        return;
+    findings.push_back({"guard-off",
+                        after_kills ? Severity::warning : Severity::info,
+                        fmt::format("The kernel can kill for lack of memory while free pages sit "
+                                    "on per-CPU lists, which hold {} now.",
+                                    format_bytes(cached_pages(snapshot) * snapshot.page_size)),
+                        "pagetune guard on",
+                        {{"cached_pages", cached_pages(snapshot)}}});
+}
+
+void check_holdings(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
+    if (zone.held_pages != 0)
+        findings.push_back({"held-blocks",
+                            zone.held_pages > zone.free_pages ? Severity::warning : Severity::info,
+                            fmt::format("A compaction holds {} of free memory. It goes back when "
+                                        "that ends, stands still for 10 s, or memory runs short.",
+                                        format_bytes(zone.held_pages * snapshot.page_size)),
+                            "wait for pagetune compact, or end it",
+                            {{"held_pages", zone.held_pages}},
+                            zone.node,
+                            zone.name});
+}
+
+}  // namespace
+
+void check_shortage(const Snapshot& snapshot, Findings& findings) {
+    const auto pressure = pressure_of(snapshot.vmstat, snapshot.psi);
+    check_kills(pressure, findings);
+    check_stalls(snapshot, pressure, findings);
+    check_guard(snapshot, pressure, findings);
+    for (const auto& zone : snapshot.zones)
+        check_holdings(snapshot, zone, findings);
+}
+
+}  // namespace pagetune
