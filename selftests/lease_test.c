@@ -68,6 +68,16 @@ CASE(unloading_puts_a_temporary_numa_stat_back)
 	EXPECT_EQ(1, read_number(VM "numa_stat"));
 }
 
+CASE(force_lasts_as_long_as_the_lease)
+{
+	change_file(VM "numa_stat", "1");
+	ASSERT_EQ(0, write_text(SYSFS "isolated_cpus", format("%d", home.cpu)));
+	ASSERT_DONE(call(nl, forced(temporarily(numa_switch(0)))));
+	ASSERT_DONE(call(nl, temporarily(numa_switch(0))));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));
+	EXPECT_EQ(1, read_number(VM "numa_stat"));
+}
+
 CASE(a_temporary_mode_returns_to_the_lasting_one)
 {
 	NEED("hugeclear");
@@ -101,7 +111,8 @@ CASE(a_revoked_holder_loses_everything_and_stays_out)
 	EXPECT_EQ(0, dump(holder, request(PAGETUNE_CMD_PAGESET_GET)));
 	/* The next socket gets the same port. */
 	close_client(holder);
-	EXPECT_EQ(0, call(connect_client(), setting(.batch = 9)));
+	holder = connect_client();
+	EXPECT_EQ(0, call(holder, setting(.batch = 9)));
 }
 
 static struct message *assuming(struct message *message, int cpu)

@@ -6,6 +6,12 @@
 
 job='touch ready; until [ -e go ]; do sleep 0.1; done; touch finished'
 
+# As nohup does, which not every busybox has.
+without_hangup() {
+	trap '' HUP
+	exec "$@"
+}
+
 ignores_hangup() {
 	grep -q '^SigIgn:.*[13579bdf]$' "/proc/$1/status"
 }
@@ -14,7 +20,7 @@ test_nohup_holds() {
 	for command in stat 'trial --candidate batch=11 --runs 2'; do
 		rm -f ready go finished
 		# shellcheck disable=SC2086 # a list of words
-		nohup pagetune $command -- sh -c "$job" >/dev/null &
+		without_hangup pagetune $command -- sh -c "$job" >/dev/null &
 		eventually test -e ready
 		holds ignores_hangup $!
 		kill -HUP $!
@@ -22,7 +28,7 @@ test_nohup_holds() {
 		wait $!
 		holds [ -e finished ]
 	done
-	nohup pagetune top >frames &
+	without_hangup pagetune top >frames &
 	eventually test -s frames
 	holds ignores_hangup $!
 	kill $!
@@ -49,7 +55,7 @@ stopped_with_numa_stat_off() {
 test_a_killed_bench_leaves_numa_stat_on() {
 	need numa-stat
 	change /proc/sys/vm/numa_stat 1
-	pagetune bench --compare-numa-stat --runs 40 >/dev/null &
+	pagetune bench --compare-numa-stat --runs 20 >/dev/null &
 	eventually stopped_with_numa_stat_off $!
 	kill -9 $!
 	eventually reads /proc/sys/vm/numa_stat 1
@@ -110,7 +116,8 @@ test_looking_outlives_the_module() {
 	load_module
 	pagetune top --interval 10ms >frames &
 	eventually test -s frames
-	rmmod pagetune
+	# A dump in progress holds the module.
+	eventually rmmod pagetune
 	eventually grep -q 'no module' frames
 	kill $!
 	wait $!

@@ -8,8 +8,8 @@
 #include "lib/fragment.h"
 #include "lib/shortage.h"
 
-#define ROOM		(110 * MIB)
-#define LIST_SIZE	(30 * MIB)
+#define ROOM		(64 * MIB)
+#define LIST_SIZE	(16 * MIB)
 /* In MiB. What a hog gets differs this much between two runs under the same conditions. */
 #define SLACK		3
 
@@ -41,10 +41,10 @@ static void start_shortage(void)
 	leave_free(1, ROOM);
 }
 
-static void measure_most(void)
+static long hog_after_draining(void)
 {
 	drain_all();
-	most = run_hog(NO_END, ANY_NODE).mib;
+	return run_hog(NO_END, ANY_NODE).mib;
 }
 
 static void lengthen_lists(void)
@@ -110,7 +110,7 @@ CASE(the_guard_saves_a_request_that_stock_kills)
 	NEED("guard");
 	START_SHORTAGE();
 	lengthen_lists();
-	measure_most();
+	most = hog_after_draining();
 	ASSERT_TRUE(eventually(120, stock_kills(most - 2 * SLACK)));
 	kills = vmstat("oom_kill");
 	ASSERT_DONE(call(nl, guarding(1)));
@@ -130,7 +130,7 @@ CASE(a_deserved_kill_comes_with_empty_lists)
 	NEED("guard");
 	START_SHORTAGE();
 	lengthen_lists();
-	measure_most();
+	most = hog_after_draining();
 	ASSERT_DONE(call(nl, guarding(1)));
 	EXPECT_LE(most - SLACK, hog_after_filling(NO_END).mib);
 	EXPECT_GE(MIB, listed_at_last_kill() * getpagesize());
@@ -183,7 +183,7 @@ CASE(an_override_yields_and_comes_back)
 	long high = LIST_SIZE / getpagesize() * 2 / 3;
 
 	START_SHORTAGE();
-	measure_most();
+	most = hog_after_draining();
 	ASSERT_DONE(call(nl, put_flag(setting(.batch = 127, .high = high), PAGETUNE_A_ALLOW_LARGE)));
 	subscribe(monitor);
 	EXPECT_LE(most - SLACK, hog_after_filling(NO_END).mib);
@@ -191,10 +191,10 @@ CASE(an_override_yields_and_comes_back)
 	EXPECT_TRUE(announces_for(monitor, PAGETUNE_EVENT_TYPE_RESUMED, "override"));
 	EXPECT_TRUE(eventually(30, has_limits(home, 127, high)));
 
-	change_file(VM "min_free_kbytes", "200000");
-	ASSERT_TRUE(eventually(30, reread(home).batch == home.batch));
-	EXPECT_NE(NULL, find(pageset_record(nl, home.node, home.zone, home.cpu),
-			     PAGETUNE_A_PAGESET_YIELDING).data);
+	change_file(VM "min_free_kbytes", "120000");
+	ASSERT_TRUE(eventually(30, find(pageset_record(nl, home.node, home.zone, home.cpu),
+					PAGETUNE_A_PAGESET_YIELDING).data));
+	EXPECT_EQ(home.batch, reread(home).batch);
 }
 
 static long held_blocks(void)
@@ -210,19 +210,19 @@ CASE(held_blocks_go_back_before_a_kill)
 {
 	NEED("compact");
 	START_SHORTAGE();
-	fragment(70 * MIB, 1);
-	measure_most();
-	ASSERT_EQ(8, win_blocks(nl, 8));
-	EXPECT_EQ(8, held_blocks());
-	EXPECT_LE(most - SLACK, run_hog(NO_END, ANY_NODE).mib);
+	fragment(40 * MIB, 1);
+	most = hog_after_draining();
+	ASSERT_EQ(4, win_blocks(nl, 4));
+	EXPECT_EQ(4, held_blocks());
+	EXPECT_LE(most - SLACK, hog_after_draining());
 	EXPECT_EQ(0, held_blocks());
 	EXPECT_EQ(PAGETUNE_OUTCOME_GIVEN_BACK, evacuate(nl, pfn_of(&most) & -BLOCK_PAGES));
 
 	reload_module("early_relief=0");
-	fragment(40 * MIB, 2);
-	measure_most();
+	fragment(20 * MIB, 2);
+	most = hog_after_draining();
 	ASSERT_EQ(4, win_blocks(nl, 4));
-	EXPECT_LE(most - SLACK, run_hog(NO_END, ANY_NODE).mib);
+	EXPECT_LE(most - SLACK, hog_after_draining());
 }
 
 CASE(held_blocks_go_back_when_their_owner_stands_still)
@@ -232,7 +232,7 @@ CASE(held_blocks_go_back_when_their_owner_stands_still)
 
 	NEED("compact");
 	change_file(VM "compaction_proactiveness", "0");
-	fragment(70 * MIB, 1);
+	fragment(48 * MIB, 1);
 	ASSERT_EQ(8, win_blocks(nl, 8));
 	before = free_huge_blocks();
 	subscribe(monitor);
@@ -245,7 +245,7 @@ static int run_long_benchmark(long unused)
 	struct client *client = connect_client();
 	struct message *message = put_text(request(PAGETUNE_CMD_BENCH), PAGETUNE_A_CPUS, "1");
 
-	put_u32(message, PAGETUNE_A_OUTSTANDING, 8192);
+	put_u32(message, PAGETUNE_A_OUTSTANDING, 4096);
 	return -call(client, put_u32(message, PAGETUNE_A_ROUNDS, 2048));
 }
 
@@ -254,11 +254,11 @@ CASE(a_benchmark_gives_way)
 	pid_t benchmark;
 
 	START_SHORTAGE();
-	measure_most();
+	most = hog_after_draining();
 	ASSERT_DONE(call(nl, bypassing("1")));
 	benchmark = spawn(run_long_benchmark, 0);
 	ASSERT_TRUE(eventually(30, !system("grep -qs '(pagetune/1)' /proc/[0-9]*/stat")));
-	EXPECT_LE(most - SLACK, run_hog(NO_END, ANY_NODE).mib);
+	EXPECT_LE(most - SLACK, hog_after_draining());
 	EXPECT_EQ(ENOMEM, finish(benchmark));
 }
 

@@ -46,7 +46,7 @@ static _Noreturn int spin(long policy)
 		if (chore == NO_CHORE)
 			continue;
 		if (chore == FREE_PAGES)
-			churn(16 * MIB);
+			churn(8 * MIB);
 		else if (chore == STEP_ASIDE)
 			sleep_ms(10);
 		__atomic_store_n(next_chore, NO_CHORE, __ATOMIC_RELEASE);

@@ -102,7 +102,9 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		err = pt_holdings_fence(req, zone, block.movable + FENCE_SLACK);
 		pt_holdings_open(job->pfn);
 		/* Fencing can sleep, and taking a block makes it Movable whatever it has become. */
-		if (err || !pt_block_is_movable_type(job->pfn) || pt_block_take(job->pfn))
+		if (pt_recall_happened())
+			*outcome = PAGETUNE_OUTCOME_GIVEN_BACK;
+		else if (err || !pt_block_is_movable_type(job->pfn) || pt_block_take(job->pfn))
 			*outcome = PAGETUNE_OUTCOME_BUSY;
 	}
 	pt_holdings_settle(job->pfn, *outcome == PAGETUNE_OUTCOME_WON);

@@ -15,10 +15,10 @@
 #include <linux/xarray.h>
 
 #include "compact/holdings.h"
+#include "core/pressure.h"
 #include "core/zones.h"
 #include "pcp/drain.h"
 #include "pcp/features.h"
-#include "core/pressure.h"
 
 struct holding {
 	struct list_head fenced;
@@ -31,6 +31,8 @@ static DEFINE_XARRAY(holdings);
 static unsigned long *zone_pages;
 /* Covers those, what is in each holding, and erasing one. Nothing is allocated under it. */
 static DEFINE_SPINLOCK(pages_lock);
+/* Counts the times that pages went back early. */
+static atomic_t yields;
 
 int pt_holdings_init(void)
 {
@@ -116,6 +118,7 @@ static bool fence_page(struct page *page)
 int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long pages)
 {
 	gfp_t gfp = (GFP_USER & ~__GFP_RECLAIM) | __GFP_MOVABLE | __GFP_THISNODE | __GFP_NOWARN;
+	int yields_before = atomic_read(&yields);
 	LIST_HEAD(elsewhere);
 	int err = 0;
 
@@ -132,7 +135,7 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 			list_add(&page->lru, &elsewhere);
 			pages--;
 		}
-		if (!pt_zone_can_spare(source, 2))
+		if (!pt_zone_can_spare(source, 2) || atomic_read(&yields) != yields_before)
 			break;
 		err = pt_checkpoint(req);
 	}
@@ -233,6 +236,7 @@ unsigned long pt_holdings_yield(struct zone *zone)
 	unsigned long block, freed = 0;
 	struct holding *holding;
 
+	atomic_inc(&yields);
 	xa_for_each(&holdings, block, holding) {
 		int cpu = raw_smp_processor_id();
 		unsigned long pages = free_holding(block << pageblock_order, zone);

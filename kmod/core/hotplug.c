@@ -9,12 +9,12 @@
 
 static atomic_t generation;
 static int cpu_state;
-static struct zone *shrinking_zone;
+static struct zone *vanishing_zone;
 
 bool pt_pagesets_stay(struct zone *zone)
 {
 	/* Pairs with the release in memory_changed(). */
-	if (smp_load_acquire(&shrinking_zone) == zone || !populated_zone(zone))
+	if (smp_load_acquire(&vanishing_zone) == zone || !populated_zone(zone))
 		return false;
 	/* Onlining sets up the pagesets before it populates the zone. */
 	smp_rmb();
@@ -46,8 +46,11 @@ static int memory_changed(struct notifier_block *block, unsigned long action, vo
 
 	if (action == MEM_GOING_OFFLINE)
 		zone = page_zone(pfn_to_page(range->start_pfn));
+	/* Only a zone that loses all its memory loses its pagesets. */
+	if (zone && range->nr_pages < zone->present_pages)
+		zone = NULL;
 	/* By the last notification an emptied zone points at the kernel's spare pagesets. */
-	smp_store_release(&shrinking_zone, zone);
+	smp_store_release(&vanishing_zone, zone);
 	if (zone)
 		synchronize_rcu();
 	pt_generation_bump();

@@ -40,8 +40,9 @@ bool pt_lease_held_by(const struct pt_lease *lease, const struct pt_request *req
 
 int pt_lease_check(struct pt_request *req, struct pt_lease *lease, bool temporary)
 {
+	/* The request may have been admitted before its socket was shut out. */
 	if (!pt_lease_held(lease) || (temporary && pt_lease_held_by(lease, req)))
-		return 0;
+		return pt_refuse_if_revoked(req);
 	req->holder = pt_lease_process(lease);
 	return pt_refuse(req, -EBUSY, lease->refusal);
 }
@@ -58,7 +59,7 @@ static void set_holder(struct pt_lease *lease, u64 owner, struct pid *process)
 
 void pt_lease_take(struct pt_request *req, struct pt_lease *lease)
 {
-	lease->forced = req->force;
+	lease->forced = req->force || (pt_lease_held(lease) && lease->forced);
 	set_holder(lease, req->owner, get_task_pid(current, PIDTYPE_TGID));
 }
 
@@ -131,8 +132,10 @@ static int revoke(struct pt_request *req, struct pt_lease *lease)
 	}
 	mutex_unlock(&holders_lock);
 	kfree(socket);
+	/* Taking every lock also waits for a request that is about to take a lease. */
 	if (owner)
-		pt_leases_release(owner);
+		pt_for_each_lease(lease)
+			end_lease(lease, owner, false);
 	return 0;
 }
 

@@ -25,6 +25,9 @@
 /* The notifier is not told which nodes would do, so a rescue may be of no use to its task. */
 #define LEAST_RESCUE	(SZ_128K >> PAGE_SHIFT)
 #define MOST_RESCUES	4
+/* Even rescues that seem certain can be in vain, as when the task needs a higher order. */
+#define MOST_IN_A_ROW	32
+#define ROW_GAP		(HZ / 2)
 #define EPISODE_GAP	(10 * HZ)
 
 struct zone_state {
@@ -238,13 +241,14 @@ static bool any_exhausted(void)
 static int before_oom_kill(struct notifier_block *block, unsigned long unused, void *freed)
 {
 	static unsigned long last_call;
+	static unsigned int in_a_row;
 	struct pt_relief *relief, *rescuer = NULL;
 	unsigned long helpful = 0;
 	bool certain = false, retry;
 
 	if (!is_recent(last_call, EPISODE_GAP))
 		atomic_set(&rescues, 0);
-	last_call = jiffies;
+	in_a_row = is_recent(last_call, ROW_GAP) ? in_a_row + 1 : 0;
 	for_each_active(relief) {
 		unsigned long pages = relieve_all(relief);
 
@@ -255,7 +259,10 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 	}
 	certain |= helpful >= LEAST_RESCUE && !any_exhausted();
 	retry = atomic_xchg(&just_relieved, 0) || helpful >= LEAST_RESCUE;
-	if (!certain && (!retry || atomic_inc_return(&rescues) > MOST_RESCUES)) {
+	last_call = jiffies;
+	if (in_a_row >= MOST_IN_A_ROW ||
+	    (!certain && (!retry || atomic_inc_return(&rescues) > MOST_RESCUES))) {
+		in_a_row = 0;
 		atomic_set(&rescues, 0);
 		return NOTIFY_DONE;
 	}

@@ -6,8 +6,8 @@
 
 #include "compat/clearing.h"
 #include "core/isolation.h"
-#include "hugeclear/methods.h"
 #include "core/loan.h"
+#include "hugeclear/methods.h"
 
 #define DIRT		0xa5
 #define TRIAL_SIZE	(SZ_512K + 3 * PT_CLEAR_PAGE)
@@ -149,7 +149,7 @@ int pt_methods_time(struct pt_request *req, u32 size, struct pt_timing *timings,
 		return pt_refuse(req, -EBUSY, "another calibration is running");
 	pt_loan_begin();
 	buffer = pt_alloc_buffer(size);
-	err = buffer ? 0 : -ENOMEM;
+	err = buffer ? pt_loan_checkpoint(req) : -ENOMEM;
 	for (step = 0; !err && step < PASSES * count; step++) {
 		time_pass(buffer, size, &timings[step % count]);
 		err = pt_loan_checkpoint(req);

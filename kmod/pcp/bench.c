@@ -6,10 +6,10 @@
 
 #include "compat/pageset.h"
 #include "core/isolation.h"
+#include "core/loan.h"
 #include "core/selection.h"
 #include "core/zones.h"
 #include "pcp/bench.h"
-#include "core/loan.h"
 
 #define TIME_LIMIT	(60 * HZ)
 /* Enough for a high that tunes itself to settle. */
@@ -122,7 +122,7 @@ static int create_runner(struct pt_request *req, struct runner *runner, int cpu)
 	struct task_struct *thread;
 
 	runner->pages = kvcalloc(runner->run->bench->outstanding, sizeof(*runner->pages),
-				 GFP_KERNEL);
+				 GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	if (!runner->pages)
 		return -ENOMEM;
 	thread = kthread_create(work, runner, "pagetune/%d", cpu);
@@ -164,6 +164,7 @@ static int run_on(struct pt_request *req, const struct pt_bench *bench,
 		err = err ?: create_runner(req, &runners[made], cpu);
 		made++;
 	}
+	pt_loan_begin();
 	for (i = 0; !err && i < count; i++)
 		wake_up_process(runners[i].thread);
 	err = err ?: supervise(req, &run);
@@ -184,6 +185,7 @@ static int run_on(struct pt_request *req, const struct pt_bench *bench,
 		result->nanoseconds += runners[i].result.nanoseconds;
 		result->trips += runners[i].result.trips;
 	}
+	pt_loan_end();
 	kvfree(runners);
 	return err;
 }
@@ -221,9 +223,7 @@ int pt_bench_run(struct pt_request *req, const struct pt_bench *bench,
 	/* The runners read pagesets under our hold of the zones lock. */
 	err = pt_zones_lock(req);
 	if (!err) {
-		pt_loan_begin();
 		err = run_on(req, bench, cpus, result);
-		pt_loan_end();
 		pt_zones_unlock();
 	}
 	mutex_unlock(&bench_lock);

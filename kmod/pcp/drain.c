@@ -5,11 +5,11 @@
 
 #include "compat/pageset.h"
 #include "core/event.h"
+#include "core/hotplug.h"
 #include "core/isolation.h"
 #include "core/zones.h"
 #include "pcp/drain.h"
 #include "pcp/features.h"
-#include "core/hotplug.h"
 
 u32 pt_list_length(struct zone *zone, int cpu)
 {

@@ -13,11 +13,11 @@
 
 #include "core/event.h"
 #include "core/isolation.h"
+#include "core/pressure.h"
 #include "core/zones.h"
 #include "pcp/drain.h"
 #include "pcp/enforce.h"
 #include "pcp/features.h"
-#include "core/pressure.h"
 
 /* What we last wrote to one pageset, so that an overwrite shows. */
 struct pin {

@@ -6,7 +6,7 @@ import re
 import shlex
 import time
 import unittest
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -144,13 +144,16 @@ def run_guest(kernel: Kernel, machine: Machine,
     return tally
 
 
-def run_guests(jobs: list[tuple[Kernel, Machine]],
-               variables: Mapping[str, str],
-               timeout: float = 1800) -> list[Tally]:
-    """Builds first, so that no compiler competes with a guest."""
+def run_all(jobs: list[tuple[Kernel, Machine]],
+            others: Iterable[Callable[[], Tally]],
+            variables: Mapping[str, str], timeout: float) -> list[Tally]:
+    """Builds first, so that no compiler competes with a guest. The tallies
+    of the others come first."""
     for kernel in {kernel.name: kernel for kernel, _ in jobs}.values():
         initramfs.base(kernel)
         build.selftests(kernel.arch)
     with ThreadPoolExecutor(max(2, JOBS // 4)) as pool:
-        return list(pool.map(
-            lambda job: run_guest(job[0], job[1], variables, timeout), jobs))
+        running = [*map(pool.submit, others),
+                   *(pool.submit(run_guest, kernel, machine, variables,
+                                 timeout) for kernel, machine in jobs)]
+        return [each.result() for each in running]

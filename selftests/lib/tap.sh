@@ -68,9 +68,9 @@ holds() {
 
 # Usage: eventually COMMAND...   It gives up only to end a test that has failed.
 eventually() {
-	local tries=1500
+	local deadline=$(($(date +%s) + 120))
 	until "$@"; do
-		[ $((tries -= 1)) -gt 0 ] || fail "still false: $*"
+		[ "$(date +%s)" -lt "$deadline" ] || fail "still false: $*"
 		sleep 0.1
 	done
 }

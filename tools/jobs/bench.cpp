@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <linux/pagetune.h>
+#include <cerrno>
 
 #include <algorithm>
 #include <cmath>
@@ -18,20 +19,32 @@ namespace {
 
 constexpr double run_nanoseconds = 30e6;
 
+// Any signal ends a run in the module, even one that only stops us for a while.
+BenchRun run_whole(Module& module, const BenchShape& shape, std::uint32_t rounds,
+                   const RequestFlags& flags) {
+    while (!interrupted()) {
+        try {
+            return run_bench(module, shape, rounds, flags);
+        } catch (const Error& error) {
+            if (error.code != ECONNABORTED)
+                throw;
+        }
+    }
+    throw Error(Exit::failed, "stopped by a signal", "The earlier settings are back.");
+}
+
 BenchResult measure(Module& module, const BenchShape& shape, const std::string& settings,
                     std::uint64_t runs, const RequestFlags& flags) {
     const std::uint64_t pages = std::uint64_t{shape.outstanding} << shape.order;
     const auto probe_rounds = std::max<std::uint64_t>(256 / pages, 1);
-    const auto probe = run_bench(module, shape, probe_rounds, flags);
+    const auto probe = run_whole(module, shape, probe_rounds, flags);
     const auto rounds = std::clamp<std::uint64_t>(
         std::llround(
             ratio(run_nanoseconds * double(probe_rounds * shape.cpus.size()), probe.nanoseconds)),
         1, std::max<std::uint64_t>(PAGETUNE_MAX_BENCH_PAGES / pages, 1));
     BenchResult result{shape, settings};
-    while (result.runs.size() < runs && !interrupted())
-        result.runs.push_back(run_bench(module, shape, rounds, flags));
-    if (interrupted())
-        throw Error(Exit::failed, "stopped by a signal", "The earlier settings are back.");
+    while (result.runs.size() < runs)
+        result.runs.push_back(run_whole(module, shape, rounds, flags));
     return result;
 }
 
