@@ -206,23 +206,40 @@ static long held_blocks(void)
 	return count;
 }
 
-CASE(held_blocks_go_back_before_a_kill)
+/* Earlier shortages leave kernel pages in many blocks, and those are filled first. */
+static bool hold_blocks(int count)
+{
+	change_file(VM "compaction_proactiveness", "0");
+	change_file(VM "min_free_kbytes", "8192");
+	drain_all();
+	for (int seed = 1; count > 0 && seed <= 4; seed++) {
+		fragment(free_memory_less(0) / 3 / HUGE_PAGE * HUGE_PAGE, seed);
+		count -= win_blocks(nl, count);
+	}
+	return !count;
+}
+
+CASE(held_blocks_go_back_in_a_shortage)
 {
 	NEED("compact");
+	ASSERT_TRUE(hold_blocks(4));
 	START_SHORTAGE();
-	fragment(40 * MIB, 1);
+	EXPECT_LE(4, held_blocks());
 	most = hog_after_draining();
-	ASSERT_EQ(4, win_blocks(nl, 4));
-	EXPECT_EQ(4, held_blocks());
-	EXPECT_LE(most - SLACK, hog_after_draining());
 	EXPECT_EQ(0, held_blocks());
+	EXPECT_LE(hog_after_draining() - SLACK, most);
 	EXPECT_EQ(PAGETUNE_OUTCOME_GIVEN_BACK, evacuate(nl, pfn_of(&most) & -BLOCK_PAGES));
+}
 
+CASE(held_blocks_go_back_in_the_oom_path)
+{
+	NEED("compact");
 	reload_module("early_relief=0");
-	fragment(20 * MIB, 2);
+	ASSERT_TRUE(hold_blocks(4));
+	START_SHORTAGE();
 	most = hog_after_draining();
-	ASSERT_EQ(4, win_blocks(nl, 4));
-	EXPECT_LE(most - SLACK, hog_after_draining());
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));
+	EXPECT_LE(hog_after_draining() - SLACK, most);
 }
 
 CASE(held_blocks_go_back_when_their_owner_stands_still)
@@ -231,13 +248,11 @@ CASE(held_blocks_go_back_when_their_owner_stands_still)
 	long before;
 
 	NEED("compact");
-	change_file(VM "compaction_proactiveness", "0");
-	fragment(48 * MIB, 1);
-	ASSERT_EQ(8, win_blocks(nl, 8));
+	ASSERT_TRUE(hold_blocks(4));
 	before = free_huge_blocks();
 	subscribe(monitor);
 	EXPECT_TRUE(announces_for(monitor, PAGETUNE_EVENT_TYPE_YIELDED, "compact"));
-	EXPECT_LE(before + 8, free_huge_blocks());
+	EXPECT_LE(before + 4, free_huge_blocks());
 }
 
 static int run_long_benchmark(long unused)

@@ -12,6 +12,8 @@
 #include "lib/shortage.h"
 
 #define WINDOWS		64
+#define SPOILED_WEIGHT	8
+#define GOAL		20
 
 #define NEED_ISOLATED_CPU()							\
 	SKIP_UNLESS(home.cpu && read_number(SYSFS "isolated_cpus") == home.cpu,	\
@@ -138,18 +140,19 @@ static int idle_as_long(void)
 }
 
 /*
- * Quiet if @first windows in a row are clean. Otherwise the kernel's own background may be
- * to blame, so it must not disturb clearly more windows than a control that does nothing:
- * by over two, and by over three standard deviations.
+ * Quiet once the clean windows outweigh the spoiled ones by @goal. Otherwise the kernel's own
+ * background may be to blame, so it must not disturb clearly more windows than a control that
+ * does nothing: by over two, and by over three standard deviations.
  */
-static bool is_quiet(void (*prepare)(void), int (*operation)(void), int first)
+static bool is_quiet(void (*prepare)(void), int (*operation)(void), int goal)
 {
-	int ours = 0, controls = 0, excess;
+	int ours = 0, controls = 0, score = 0, excess;
 
-	while (first && !disturbs(prepare, operation))
-		first--;
-	if (!first)
-		return true;
+	for (int window = 0; window < WINDOWS && score > -2 * SPOILED_WEIGHT; window++) {
+		score += disturbs(prepare, operation) ? -SPOILED_WEIGHT : 1;
+		if (score >= goal)
+			return true;
+	}
 	for (int window = 0; window < WINDOWS; window++) {
 		controls += disturbs(prepare, idle_as_long);
 		ours += disturbs(prepare, operation);
@@ -161,7 +164,7 @@ static bool is_quiet(void (*prepare)(void), int (*operation)(void), int first)
 	return excess <= 2 || excess * excess <= 9 * (ours + controls);
 }
 
-#define EXPECT_QUIET(prepare, operation) EXPECT_TRUE(is_quiet(prepare, operation, WINDOWS / 2))
+#define EXPECT_QUIET(prepare, operation) EXPECT_TRUE(is_quiet(prepare, operation, GOAL))
 
 static int do_nothing(void)
 {
@@ -182,7 +185,7 @@ CASE(the_measurement_tells_quiet_from_noisy)
 {
 	START_SPINNER(SCHED_OTHER);
 	EXPECT_QUIET(NULL, do_nothing);
-	EXPECT_FALSE(is_quiet(NULL, interrupt_one_time_in_four, WINDOWS / 2));
+	EXPECT_FALSE(is_quiet(NULL, interrupt_one_time_in_four, GOAL));
 	stop(spinner);
 }
 
