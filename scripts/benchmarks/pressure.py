@@ -8,7 +8,8 @@ from testbed import build, matrix
 
 from .common import WORKLOAD, Job, in_guest
 
-MACHINE = matrix.Machine(cpus=4, nodes=1, memory="512M", expect_oom=True)
+MACHINE = matrix.Machine(cpus=4, nodes=1, memory="512M", expect_oom=True,
+                         append="init_on_alloc=0")
 
 
 def measure(kernel: str, part: str) -> str:
