@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "model/blocks.hpp"
+#include "model/formula.hpp"
+#include "model/traits.hpp"
 
 namespace pagetune {
 namespace {
@@ -56,9 +58,8 @@ void check_stranded_pages(const Snapshot& snapshot, Findings& findings) {
              {{"cached_pages", pages}}});
 }
 
-// From Linux 6.1 a flush frees at most high - batch pages.
 void check_unbounded_lists(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
-    const auto modern = kernel_at_least(snapshot, 6, 1);
+    const auto modern = traits_of(snapshot).flush_keeps_a_batch;
     const auto found = std::ranges::find_if(zone.cpus, [&](const Pageset& pageset) {
         return pageset.high != 0 && pageset.high_max.value_or(pageset.high) == pageset.batch &&
                modern.value_or(pageset.count > 2 * pageset.high);
@@ -95,7 +96,7 @@ void check_overwrites(const Zone& zone, Findings& findings) {
 
 void check_isolation(const Snapshot& snapshot, Findings& findings) {
     const auto cpus = snapshot.topology.nohz_full - snapshot.topology.domain_isolated;
-    if (!cpus.empty() && kernel_at_least(snapshot, 7, 0).value_or(false))
+    if (!cpus.empty() && traits_of(snapshot).nohz_full_is_not_enough)
         findings.push_back(
             {"nohz-without-isolation",
              Severity::warning,
@@ -187,6 +188,22 @@ std::vector<Finding> diagnose(const Snapshot& snapshot) {
     check_switches(snapshot, findings);
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
     return findings;
+}
+
+std::vector<std::string> unchecked(const Snapshot& snapshot) {
+    if (snapshot.zones.empty())
+        return {"the per-CPU lists, since there is no zoneinfo"};
+    const auto traits = traits_of(snapshot);
+    std::vector<std::string> gaps;
+    if (!expected_limits(snapshot, snapshot.zones.front()))
+        gaps.emplace_back("whether high fits, since the vm sysctls are missing");
+    else if (!traits.high_tunes_itself)
+        gaps.emplace_back(
+            "whether high is too large, since only the module can tell if it tunes itself here");
+    if (!traits.nohz_full_is_not_enough &&
+        !(snapshot.topology.nohz_full - snapshot.topology.domain_isolated).empty())
+        gaps.emplace_back("whether this kernel spares nohz_full CPUs that lack isolcpus=domain");
+    return gaps;
 }
 
 const char* name_of(Severity severity) {

@@ -21,6 +21,9 @@ struct Finding {
 // The worst first.
 std::vector<Finding> diagnose(const Snapshot& snapshot);
 
+// What diagnose() could not judge, and why.
+std::vector<std::string> unchecked(const Snapshot& snapshot);
+
 // The checks that have files of their own.
 void check_shortage(const Snapshot& snapshot, std::vector<Finding>& findings);
 std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone);

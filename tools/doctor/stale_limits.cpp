@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "doctor/diagnosis.hpp"
 #include "model/formula.hpp"
+#include "model/traits.hpp"
 
 namespace pagetune {
 namespace {
@@ -35,7 +36,7 @@ std::vector<std::uint64_t> possible_page_sizes(const Snapshot& snapshot) {
 // A zone gains and loses a little after boot, which can tip it over a step of the formula.
 bool batch_fits(const Snapshot& snapshot, const Zone& zone, const Limits& limits) {
     const bool maybe_old =
-        !zone.kernel && kernel_at_least(snapshot, 4, 19) != true && limits.high == 6 * limits.batch;
+        !traits_of(snapshot).has_large_batches && limits.high == 6 * limits.batch;
     return std::ranges::any_of(possible_page_sizes(snapshot), [&](std::uint64_t page_size) {
         return std::max(limits.batch, 1U) >=
                    kernel_batch(zone.managed_pages * 4 / 5, page_size, maybe_old) &&
@@ -53,22 +54,24 @@ bool set_by_hand(const Snapshot& snapshot, const Zone& zone, const Limits& limit
     return !std::has_single_bit(limits.batch + 1) || alone_in_zone;
 }
 
-// high is judged only where the sysctls behind it are known, and it does not tune itself.
+// high is judged only where the sysctls behind it are known.
 std::optional<std::uint32_t> better_high(const Snapshot& snapshot, const Zone& zone,
                                          const Limits& limits) {
     const auto expected = expected_limits(snapshot, zone);
-    if (!expected || limits.batch <= 1 ||
-        expected->high_max.has_value() != limits.high_max.has_value())
-        return std::nullopt;
     // Without a range, a Movable zone's high depends on watermark rules that vary.
-    if (!limits.high_max && zone.name == "Movable")
+    if (!expected || limits.batch <= 1 || (!limits.high_max && zone.name == "Movable"))
         return std::nullopt;
-    const std::uint64_t has = limits.high_max.value_or(limits.high);
-    const std::uint64_t wants = expected->high_max.value_or(expected->high);
+    // A high that may be tuning itself, with its range unseen, can be anywhere in that range.
+    const bool unseen = expected->high_max && !limits.high_max;
+    const std::uint64_t has = unseen ? std::ranges::max(zone.cpus, {}, &Pageset::high).high
+                                     : limits.high_max.value_or(limits.high);
+    const std::uint64_t most = expected->high_max.value_or(expected->high);
+    const std::uint64_t least = unseen ? expected->high : most;
     // Offline CPUs and memoryless nodes change how many share a zone, so only a gross misfit
-    // counts.
-    return wants > 3 * has || has > 3 * wants * zone.cpus.size() ? std::optional(wants)
-                                                                 : std::nullopt;
+    // counts. Some kernels leave high at 0 until a list is used.
+    if (least > 3 * has && !(unseen && has == 0))
+        return least;
+    return has > 3 * most * zone.cpus.size() ? std::optional(most) : std::nullopt;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "model/limits.hpp"
+#include "model/traits.hpp"
 
 namespace pagetune {
 namespace {
@@ -17,7 +18,7 @@ std::uint32_t narrow(std::uint64_t pages) {
 Limits limits_by_batch(const Snapshot& snapshot, const Zone& zone, std::uint64_t fraction) {
     if (fraction == 0) {
         const auto batch = kernel_batch(zone.managed_pages, snapshot.page_size,
-                                        kernel_at_least(snapshot, 4, 19) == false);
+                                        !traits_of(snapshot).has_large_batches);
         return {batch, batch > 1 ? 6 * batch : 0};
     }
     const auto high = narrow(zone.managed_pages / fraction);
@@ -31,7 +32,7 @@ std::optional<std::uint64_t> low_watermark(const Snapshot& snapshot, const Zone&
     if (!kbytes || !scale)
         return std::nullopt;
 
-    const bool movable_apart = kernel_at_least(snapshot, 6, 4).value_or(true);
+    const bool movable_apart = traits_of(snapshot).movable_has_token_min.value_or(true);
     std::uint64_t sharing = 0;
     for (const auto& other : snapshot.zones)
         sharing += movable_apart && other.name == "Movable" ? 0 : other.managed_pages;
@@ -86,9 +87,8 @@ std::optional<Limits> expected_limits(const Snapshot& snapshot, const Zone& zone
         return std::max(narrow(pages / sharing_cpus(snapshot, zone)), 4 * limits.batch);
     };
     limits.high = share(*fraction == 0 ? *low : zone.managed_pages / *fraction);
-    const bool tunes_itself = zone.kernel ? zone.kernel->high_max.has_value()
-                                          : kernel_at_least(snapshot, 6, 7).value_or(false);
-    if (tunes_itself)
+    // Where it cannot be told, the range is the most that any kernel would allow.
+    if (traits_of(snapshot).high_tunes_itself != false)
         limits.high_max = *fraction == 0 ? share(zone.managed_pages / 8) : limits.high;
     return limits;
 }

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-
 namespace pagetune {
 
 std::optional<std::uint64_t> find_counter(const Counters& counters, std::string_view name) {
@@ -87,18 +85,6 @@ std::optional<bool> numa_stat_enabled(const Snapshot& snapshot) {
     for (const auto& [node, counters] : snapshot.numa_counters)
         hits = hits.value_or(0) + find_counter(counters, "numa_hit").value_or(0);
     return hits ? std::optional(*hits != 0) : std::nullopt;
-}
-
-std::optional<bool> kernel_at_least(const Snapshot& snapshot, unsigned major, unsigned minor) {
-    const std::string_view release = snapshot.kernel_release;
-    const auto parts = split(release.substr(0, release.find_first_not_of("0123456789.")), '.');
-    if (parts.size() < 2)
-        return std::nullopt;
-    const auto first = to_number(parts[0]);
-    const auto second = to_number(parts[1]);
-    if (!first || !second)
-        return std::nullopt;
-    return *first != major ? *first > major : *second >= minor;
 }
 
 }  // namespace pagetune

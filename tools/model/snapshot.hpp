@@ -165,7 +165,4 @@ IdList bypassed_cpus(const Snapshot& snapshot);
 // Whether vm.numa_stat is on. Without the sysctl, counters that never moved say no.
 std::optional<bool> numa_stat_enabled(const Snapshot& snapshot);
 
-// Whether the release is known and at least major.minor.
-std::optional<bool> kernel_at_least(const Snapshot& snapshot, unsigned major, unsigned minor);
-
 }  // namespace pagetune

@@ -30,12 +30,15 @@ std::string doctor_report(const Snapshot& snapshot, const std::vector<Finding>& 
     }
     if (format == Format::json)
         return json_document({{"findings", list},
+                              {"unchecked", unchecked(snapshot)},
                               {"page_size", snapshot.page_size},
                               {"page_size_assumed", snapshot.page_size_assumed}});
+    const auto gaps = unchecked(snapshot);
     if (findings.empty())
-        text = "Nothing is wrong.\n";
-    if (snapshot.zones.empty())
-        text += "There is no zoneinfo, so the per-CPU lists were not checked.\n";
+        text =
+            gaps.empty() ? "Nothing is wrong.\n" : "Nothing is wrong in what could be checked.\n";
+    for (const auto& gap : gaps)
+        text += wrap(fmt::format("Not checked: {}.", gap));
     return text + page_size_note(snapshot);
 }
 

@@ -73,6 +73,19 @@ TEST(Doctor, AHighLeftByASmallerZoneIsStale) {
     EXPECT_THAT(ids_in(machine), IsEmpty());
 }
 
+TEST(Doctor, AnOldReleaseNumberProvesNothing) {
+    auto machine = with_limits(63, 65000, "5.14.0-570.12.1.el9_6.x86_64");
+    machine.sysctls = {{"min_free_kbytes", 4096},
+                       {"watermark_scale_factor", 10},
+                       {"percpu_pagelist_high_fraction", 0}};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    EXPECT_THAT(unchecked(machine), ElementsAre(HasSubstr("tunes itself")));
+    machine.zones[0].kernel = Limits{63, 65000};
+    EXPECT_THAT(ids_in(machine), ElementsAre("stale-limits"));
+    EXPECT_THAT(unchecked(machine), IsEmpty());
+    EXPECT_THAT(ids_in(with_limits(63, 63, "5.14.0-362.el9")), ElementsAre("unbounded-list"));
+}
+
 TEST(Doctor, MemoryOnTheLists) {
     auto machine = example_machine(1, 2);
     machine.zones[0].cpus[1].count = 4096;
