@@ -10,6 +10,7 @@
 #include "compact/recall.h"
 #include "compat/symbols.h"
 #include "compat/sysctl.h"
+#include "core/checks.h"
 #include "core/fault.h"
 #include "core/hook.h"
 #include "core/hotplug.h"
@@ -37,7 +38,7 @@ struct part {
 static const struct part parts[] = {
 	{ pt_sysctl_init, pt_sysctl_exit },
 	{ pt_worker_init, pt_worker_exit },
-	{ pt_zones_init },
+	{ pt_zones_init, pt_zones_lock_exit },
 	{ pt_hotplug_init, pt_hotplug_exit },
 	{ pt_pressure_init, pt_pressure_exit },
 	{ pt_pcp_init, pt_pcp_exit },
@@ -50,6 +51,7 @@ static const struct part parts[] = {
 	{ pt_recall_init, pt_recall_exit },
 	{ pt_compact_init, pt_compact_exit },
 	{ pt_guard_init, pt_guard_exit },
+	{ pt_checks_init },
 	{ pt_loans_init },
 	{ pt_pressure_start, pt_pressure_stop },
 	{ pt_hooks_init },

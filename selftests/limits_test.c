@@ -243,6 +243,19 @@ CASE(unloading_gives_the_kernels_present_limits)
 	EXPECT_TRUE(limits_are(nl, expected));
 }
 
+CASE(unloading_after_a_recalc_gives_the_limits_back)
+{
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RECALC)));
+	home = reread(home);
+	ASSERT_DONE(call(nl, bypassing("all")));
+	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RECALC)));
+	ASSERT_DONE(call(nl, bypassing("")));
+	ASSERT_EQ(0, unload_module());
+	EXPECT_EQ(home.batch, reread(home).batch);
+	EXPECT_LE(4 * home.batch, reread(home).high);
+	EXPECT_EQ(0, system("dmesg | grep 'pagetune: ' | tail -n 1 | grep -q 'limits are back'"));
+}
+
 CASE(unloading_lets_high_tune_itself_again)
 {
 	const char *before = describe_limits(nl);

@@ -62,7 +62,7 @@ test_a_killed_bench_leaves_numa_stat_on() {
 }
 
 test_a_stopped_trial_is_named_and_can_be_pushed_aside() {
-	pagetune trial --candidate batch=11 -- sh -c "$job" >trial 2>&1 &
+	pagetune trial --candidate batch=11 -- sh -c "$job" >said 2>&1 &
 	eventually test -e ready
 	kill -STOP $!
 	eventually in_state $! T
@@ -77,7 +77,7 @@ test_a_stopped_trial_is_named_and_can_be_pushed_aside() {
 	touch go
 	kill -CONT $!
 	exits 1 wait $!
-	holds grep -q 'reset --force' trial
+	holds grep -q 'reset --force' said
 	some_have_batch 5
 }
 

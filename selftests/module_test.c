@@ -56,7 +56,7 @@ static int count_own_threads(void)
 /* Some steps fail in the middle of a part, which must undo its own first half. */
 CASE(every_step_of_loading_unwinds)
 {
-	const int parts = 21, halves = 5;
+	const int parts = 22, halves = 5;
 	int zones = 0, step = 1, err;
 
 	for_each_pageset(each)
@@ -87,9 +87,25 @@ CASE(a_missing_symbol_turns_off_only_its_feature)
 	ASSERT_DONE(call(nl, setting(.batch = 10, .high = 100)));
 	EXPECT_TRUE(has_limits(home, 10, 100));
 
-	reload_module("hide_symbols=pcp_batch_high_lock");
+	reload_module("hide_symbols=pcp_batch_high_lock,zone_pcp_disable");
 	EXPECT_EQ(-EOPNOTSUPP, call(nl, setting(.batch = 10)));
 	EXPECT_EQ(0, call(nl, draining(0)));
+}
+
+CASE(a_wrong_prototype_turns_its_feature_off)
+{
+	bool had_observer = has_feature("compact-stat");
+
+	NEED("type-check");
+	reload_module("spoil_prototype=drain_zone_pages");
+	EXPECT_EQ(-EOPNOTSUPP, call(nl, draining(0)));
+	EXPECT_NE(NULL, strstr(nl->error, "drain_zone_pages has another prototype"));
+	EXPECT_TRUE(has_feature("override"));
+	EXPECT_EQ(had_observer, has_feature("compact-stat"));
+
+	reload_module("spoil_prototype=mm_compaction_finished");
+	EXPECT_FALSE(has_feature("compact-stat"));
+	EXPECT_TRUE(has_feature("drain"));
 }
 
 CASE(it_loads_with_no_private_symbol)

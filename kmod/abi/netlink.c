@@ -4,7 +4,6 @@
 #include <net/sock.h>
 
 #include "abi/netlink.h"
-#include "compat/shims.h"
 #include "core/event.h"
 #include "core/fault.h"
 #include "core/hotplug.h"
@@ -82,13 +81,16 @@ int pt_nl_do(struct sk_buff *skb, struct genl_info *info)
 
 int pt_nl_dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
+	struct nlattr *attrs[PAGETUNE_A_MAX + 1];
 	struct pt_call call = {
-		.attrs = pt_dump_attrs(cb), .extack = cb->extack, .skb = skb, .cb = cb,
+		.attrs = attrs, .extack = cb->extack, .skb = skb, .cb = cb,
 	};
 	int err;
 
 	cb->seq = pt_generation();
-	err = serve(&call, cb->skb, cb->nlh);
+	/* They have passed their policy, but where the kernel keeps them varies. */
+	err = nlmsg_parse(cb->nlh, GENL_HDRLEN, attrs, PAGETUNE_A_MAX, NULL, cb->extack) ?:
+	      serve(&call, cb->skb, cb->nlh);
 	return err == -EMSGSIZE && skb->len ? skb->len : err;
 }
 

@@ -31,10 +31,9 @@ struct pt_call {
 	struct netlink_callback *cb;
 };
 
-/* A dump that came with no attributes has no array of them. */
 static inline bool pt_has(const struct pt_call *call, int type)
 {
-	return call->attrs && call->attrs[type];
+	return call->attrs[type];
 }
 
 typedef int pt_fill_fn(struct sk_buff *skb, const void *data);

@@ -5,7 +5,7 @@
 #include "abi/netlink.h"
 #include "compact/compact.h"
 #include "compact/survey.h"
-#include "compat/shims.h"
+#include "compat/blocks.h"
 #include "core/feature.h"
 #include "core/zones.h"
 
@@ -27,7 +27,7 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 
 	if (!nest || nla_put_u32(skb, PAGETUNE_A_BLOCKS_NODE, zone_to_nid(zone)) ||
 	    nla_put_string(skb, PAGETUNE_A_BLOCKS_ZONE, zone->name) ||
-	    nla_put_u32(skb, PAGETUNE_A_BLOCKS_ORDER, pageblock_order) ||
+	    nla_put_u32(skb, PAGETUNE_A_BLOCKS_ORDER, PT_BLOCK_ORDER) ||
 	    pt_put_u64(skb, PAGETUNE_A_BLOCKS_HIGH_WATERMARK, high_wmark_pages(zone)) ||
 	    pt_put_u64(skb, PAGETUNE_A_BLOCKS_PFN, stretch->pfn))
 		return -EMSGSIZE;
@@ -35,7 +35,7 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 	if (!records)
 		return -EMSGSIZE;
 	for (i = 0; i < stretch->count; i++) {
-		unsigned long pfn = stretch->pfn + i * pageblock_nr_pages;
+		unsigned long pfn = stretch->pfn + i * PT_BLOCK_PAGES;
 		struct pt_block block = pt_survey_block(zone, pfn);
 		u32 *record = (u32 *)nla_data(records) + 3 * i;
 
@@ -51,13 +51,13 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 /* Resumes at the block in args[1]. */
 static int dump_zone_blocks(struct pt_call *call, struct zone *zone)
 {
-	long end = DIV_ROUND_UP(zone_end_pfn(zone), pageblock_nr_pages);
+	long end = DIV_ROUND_UP(zone_end_pfn(zone), PT_BLOCK_PAGES);
 	long *next = &call->cb->args[1];
 
-	*next = max_t(long, *next, zone->zone_start_pfn >> pageblock_order);
+	*next = max_t(long, *next, zone->zone_start_pfn >> PT_BLOCK_ORDER);
 	while (*next < end) {
 		struct stretch stretch = {
-			zone, *next << pageblock_order, min_t(long, end - *next, BLOCKS_PER_MESSAGE)
+			zone, *next << PT_BLOCK_ORDER, min_t(long, end - *next, BLOCKS_PER_MESSAGE)
 		};
 		int err = pt_reply(call, 0, fill_stretch, &stretch);
 
@@ -90,8 +90,7 @@ int pt_nl_block_get(struct pt_call *call)
 {
 	struct pt_selection *selection;
 	struct pt_rule target;
-	int err = pt_nl_parse_rule(call, call->attrs ? call->attrs[PAGETUNE_A_TARGET] : NULL,
-				   &target);
+	int err = pt_nl_parse_rule(call, call->attrs[PAGETUNE_A_TARGET], &target);
 
 	if (err)
 		return err;

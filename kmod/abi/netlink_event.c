@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sends events to the monitor group. */
+#include <linux/rtnetlink.h>
+#include <net/net_namespace.h>
+
 #include "abi/netlink.h"
-#include "compat/shims.h"
 #include "core/event.h"
 
 #define MONITOR_GROUP	0
+/* News of a shortage must not call the OOM killer. */
+#define GFP_EVENT	(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 static size_t text_size(const char *text)
 {
@@ -34,24 +38,33 @@ static bool fill_event(struct sk_buff *skb, const struct pt_event *event)
 		 (event->value && pt_put_u64(skb, PAGETUNE_A_EVENT_VALUE, *event->value)));
 }
 
-static int send_event(struct notifier_block *block, unsigned long type, void *data)
+static void send_to(struct net *net, const struct pt_event *event)
 {
-	const struct pt_event *event = data;
 	size_t size = PAGETUNE_A_EVENT_MAX * nla_total_size_64bit(sizeof(u64)) +
 		      text_size(event->where.nodes) + text_size(event->where.zones) +
 		      text_size(event->where.cpus) + text_size(event->name);
-	/* News of a shortage must not call the OOM killer. */
-	struct sk_buff *skb = genlmsg_new(size, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	struct sk_buff *skb = genlmsg_new(size, GFP_EVENT);
 	void *header = skb ? genlmsg_put(skb, 0, 0, &pt_family, 0, PAGETUNE_CMD_EVENT) : NULL;
 
 	if (!header || !fill_event(skb, event)) {
 		/* Listeners learn that they missed something. */
-		genl_set_err(&pt_family, &init_net, 0, MONITOR_GROUP, -ENOBUFS);
+		genl_set_err(&pt_family, net, 0, MONITOR_GROUP, -ENOBUFS);
 		nlmsg_free(skb);
-		return NOTIFY_DONE;
+		return;
 	}
 	genlmsg_end(skb, header);
-	pt_multicast(&pt_family, skb, MONITOR_GROUP);
+	genlmsg_multicast_netns(&pt_family, net, skb, 0, MONITOR_GROUP, GFP_EVENT);
+}
+
+static int send_event(struct notifier_block *block, unsigned long type, void *event)
+{
+	struct net *net;
+
+	down_read(&net_rwsem);
+	for_each_net(net)
+		if (genl_has_listeners(&pt_family, net, MONITOR_GROUP))
+			send_to(net, event);
+	up_read(&net_rwsem);
 	cond_resched();
 	return NOTIFY_OK;
 }

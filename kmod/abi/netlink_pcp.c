@@ -148,8 +148,6 @@ int pt_nl_settings_preview(struct pt_call *call)
 	struct pt_change change = {};
 	int err;
 
-	if (!call->attrs)
-		return pt_refuse(&call->req, -EINVAL, "the request changes nothing");
 	err = parse_change(call, &change) ?: pt_nl_dump_pagesets(call, &change);
 	kvfree(change.rules);
 	return err;

@@ -44,7 +44,7 @@ static struct pt_lease lease = {
 
 static int check_block(struct pt_request *req, u64 pfn)
 {
-	if (pfn % pageblock_nr_pages || pfn > ULONG_MAX >> PAGE_SHIFT || !pfn_to_online_page(pfn))
+	if (pfn % PT_BLOCK_PAGES || pfn > ULONG_MAX >> PAGE_SHIFT || !pfn_to_online_page(pfn))
 		return pt_refuse(req, -EINVAL, "no online pageblock starts at that page frame");
 	return 0;
 }

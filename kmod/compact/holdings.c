@@ -15,6 +15,7 @@
 #include <linux/xarray.h>
 
 #include "compact/holdings.h"
+#include "compat/blocks.h"
 #include "core/pressure.h"
 #include "core/zones.h"
 #include "pcp/drain.h"
@@ -47,7 +48,7 @@ void pt_holdings_exit(void)
 
 static struct holding *holding_of(unsigned long pfn)
 {
-	return xa_load(&holdings, pfn >> pageblock_order);
+	return xa_load(&holdings, pfn >> PT_BLOCK_ORDER);
 }
 
 unsigned long pt_holdings_pages(struct zone *zone)
@@ -77,7 +78,7 @@ bool pt_zone_can_spare(struct zone *zone, int blocks)
 {
 	long margin = high_wmark_pages(zone) + high_wmark_pages(zone) / 4;
 
-	return pt_zone_usable(zone) >= margin + blocks * (long)pageblock_nr_pages;
+	return pt_zone_usable(zone) >= margin + blocks * (long)PT_BLOCK_PAGES;
 }
 
 int pt_holdings_plan(unsigned long pfn)
@@ -91,7 +92,7 @@ int pt_holdings_plan(unsigned long pfn)
 	if (!holding)
 		return -ENOMEM;
 	INIT_LIST_HEAD(&holding->fenced);
-	err = xa_insert(&holdings, pfn >> pageblock_order, holding, GFP_KERNEL);
+	err = xa_insert(&holdings, pfn >> PT_BLOCK_ORDER, holding, GFP_KERNEL);
 	if (err)
 		kfree(holding);
 	return err;
@@ -166,7 +167,7 @@ static unsigned long free_holding(unsigned long pfn, struct zone *zone)
 	holding = holding_of(pfn);
 	if (holding && holding->won && (!zone || page_zone(pfn_to_page(pfn)) == zone)) {
 		WRITE_ONCE(holding->won, false);
-		won = pageblock_nr_pages;
+		won = PT_BLOCK_PAGES;
 		account(pfn_to_page(pfn), -won);
 	} else if (holding) {
 		/* A block can straddle two zones. */
@@ -196,7 +197,7 @@ static void forget(unsigned long pfn)
 	struct holding *holding;
 
 	spin_lock(&pages_lock);
-	holding = xa_erase(&holdings, pfn >> pageblock_order);
+	holding = xa_erase(&holdings, pfn >> PT_BLOCK_ORDER);
 	spin_unlock(&pages_lock);
 	kfree(holding);
 }
@@ -210,7 +211,7 @@ void pt_holdings_settle(unsigned long pfn, bool won)
 	}
 	spin_lock(&pages_lock);
 	WRITE_ONCE(holding_of(pfn)->won, true);
-	account(pfn_to_page(pfn), pageblock_nr_pages);
+	account(pfn_to_page(pfn), PT_BLOCK_PAGES);
 	spin_unlock(&pages_lock);
 }
 
@@ -239,7 +240,7 @@ unsigned long pt_holdings_yield(struct zone *zone)
 	atomic_inc(&yields);
 	xa_for_each(&holdings, block, holding) {
 		int cpu = raw_smp_processor_id();
-		unsigned long pages = free_holding(block << pageblock_order, zone);
+		unsigned long pages = free_holding(block << PT_BLOCK_ORDER, zone);
 
 		if (pages)
 			drain_own_list(zone, cpu);
@@ -256,7 +257,7 @@ u64 pt_holdings_free(void)
 	u64 won = 0;
 
 	xa_for_each(&holdings, block, holding) {
-		unsigned long pfn = block << pageblock_order;
+		unsigned long pfn = block << PT_BLOCK_ORDER;
 		int cpu = raw_smp_processor_id();
 		struct zone *zone = NULL;
 

@@ -4,6 +4,7 @@
 #include <linux/ktime.h>
 
 #include "compact/observer.h"
+#include "compat/blocks.h"
 #include "compat/tracing.h"
 #include "core/feature.h"
 #include "core/zones.h"
@@ -111,8 +112,8 @@ static struct pt_block_visits *block_of(unsigned long pfn)
 	const struct span *span;
 
 	for (span = spans; span < spans + nr_spans; span++)
-		if ((pfn >> pageblock_order) - span->first < span->count)
-			return &span->blocks[(pfn >> pageblock_order) - span->first];
+		if ((pfn >> PT_BLOCK_ORDER) - span->first < span->count)
+			return &span->blocks[(pfn >> PT_BLOCK_ORDER) - span->first];
 	return NULL;
 }
 
@@ -144,7 +145,7 @@ static void count_scan(unsigned long start, unsigned long end, unsigned long sca
 {
 	struct pt_block_visits *block = block_of(start);
 	struct compactor *task = this_task(false);
-	u32 from = start % pageblock_nr_pages;
+	u32 from = start % PT_BLOCK_PAGES;
 
 	atomic64_add(scanned, &counters->stat.scanned_pages);
 	if (!task || !task->run || !block)
@@ -153,7 +154,7 @@ static void count_scan(unsigned long start, unsigned long end, unsigned long sca
 		atomic64_inc(&counters->stat.aborted);
 	else
 		classify_scan(task->run, block, from,
-			      min_t(unsigned long, from + end - start, pageblock_nr_pages));
+			      min_t(unsigned long, from + end - start, PT_BLOCK_PAGES));
 }
 
 static void block_scanned(void *unused, unsigned long start, unsigned long end,
@@ -168,8 +169,8 @@ static int add_span(struct zone *zone)
 {
 	struct span *span = &spans[nr_spans];
 
-	span->first = zone->zone_start_pfn >> pageblock_order;
-	span->count = DIV_ROUND_UP(zone_end_pfn(zone), pageblock_nr_pages) - span->first;
+	span->first = zone->zone_start_pfn >> PT_BLOCK_ORDER;
+	span->count = DIV_ROUND_UP(zone_end_pfn(zone), PT_BLOCK_PAGES) - span->first;
 	span->blocks = kvcalloc(span->count, sizeof(*span->blocks), GFP_KERNEL | __GFP_NOWARN);
 	if (!span->blocks)
 		return -ENOMEM;
@@ -236,7 +237,7 @@ static struct pt_observer observer = {
 int pt_compaction_stat_init(void)
 {
 	pt_observer_register(&observer, pt_feature_off(&pt_feature_pagesets) ?:
-					pt_compaction_probes_init(probes));
+			     pt_blocks_size_init() ?: pt_compaction_probes_init(probes));
 	return 0;
 }
 
@@ -256,7 +257,7 @@ const struct pt_block_visits *pt_block_visits_at(unsigned long position, unsigne
 
 	for (span = spans; span < spans + nr_spans; position -= span++->count) {
 		if (position < span->count) {
-			*pfn = (span->first + position) << pageblock_order;
+			*pfn = (span->first + position) << PT_BLOCK_ORDER;
 			return &span->blocks[position];
 		}
 	}

@@ -8,7 +8,7 @@
 
 static bool whole_block_in(struct zone *zone, unsigned long pfn)
 {
-	unsigned long last = pfn + pageblock_nr_pages - 1;
+	unsigned long last = pfn + PT_BLOCK_PAGES - 1;
 
 	return zone_spans_pfn(zone, pfn) && zone_spans_pfn(zone, last) &&
 	       pfn_to_online_page(pfn) && pfn_to_online_page(last) &&
@@ -20,7 +20,7 @@ static bool block_is_free(unsigned long pfn)
 {
 	unsigned long size;
 
-	for (size = pageblock_nr_pages; size <= MAX_ORDER_NR_PAGES; size *= 2)
+	for (size = PT_BLOCK_PAGES; size <= MAX_ORDER_NR_PAGES; size *= 2)
 		if (pfn_to_online_page(ALIGN_DOWN(pfn, size)) &&
 		    pt_free_piece(ALIGN_DOWN(pfn, size)) >= size)
 			return true;
@@ -30,14 +30,14 @@ static bool block_is_free(unsigned long pfn)
 struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 {
 	struct pt_block block = { .kind = PAGETUNE_BLOCK_KIND_MOVABLE };
-	unsigned long end = pfn + pageblock_nr_pages, at, step;
+	unsigned long end = pfn + PT_BLOCK_PAGES, at, step;
 
 	if (!whole_block_in(zone, pfn))
 		return (struct pt_block){ .kind = PAGETUNE_BLOCK_KIND_HOLE };
 	if (pt_holdings_has(pfn))
 		return (struct pt_block){ .kind = PAGETUNE_BLOCK_KIND_HELD };
 	if (block_is_free(pfn))
-		return (struct pt_block){ PAGETUNE_BLOCK_KIND_FREE, pageblock_nr_pages };
+		return (struct pt_block){ PAGETUNE_BLOCK_KIND_FREE, PT_BLOCK_PAGES };
 
 	for (at = pfn; at < end; at += step) {
 		unsigned long piece = min(pt_free_piece(at), end - at);

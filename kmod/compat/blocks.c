@@ -2,33 +2,40 @@
 #include <linux/gfp.h>
 
 #include "compat/blocks.h"
-#include "probes.h"
 
 #define MIGRATETYPE_BITS 7
+
+const char *pt_blocks_size_init(void)
+{
+	return __is_defined(PT_HAVE_BLOCK_ORDER) ? NULL :
+	       "this kernel does not tell modules the size of a pageblock";
+}
 
 const char *pt_blocks_read_init(void)
 {
 	if (!IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP))
 		return "the kernel's page array is not contiguous (CONFIG_SPARSEMEM_VMEMMAP)";
-	return NULL;
+	return pt_blocks_size_init();
 }
 
 const char *pt_blocks_take_init(void)
 {
 	if (!IS_ENABLED(CONFIG_CONTIG_ALLOC))
 		return "the kernel cannot allocate a chosen range (CONFIG_CONTIG_ALLOC)";
+	if (!__is_defined(PT_HAVE_ACR_FLAGS) && !__is_defined(PT_HAVE_CONTIG_MIGRATETYPE))
+		return "this kernel exports no alloc_contig_range that we know";
 	/* There a block that we hold would make its neighbour fail. */
 	if (!__is_defined(PT_HAVE_SINGLE_BLOCK_ISOLATION))
-		return "this kernel isolates pageblocks only in pairs";
+		return "nothing shows that this kernel isolates single pageblocks";
 	return NULL;
 }
 
 /* The kernel's getter is not exported, but its bitmap is reachable. */
 bool pt_block_is_movable_type(unsigned long pfn)
 {
-#ifdef CONFIG_SPARSEMEM
+#if defined(CONFIG_SPARSEMEM) && defined(PT_HAVE_BLOCK_ORDER)
 	unsigned long *bitmap = section_to_usemap(__pfn_to_section(pfn));
-	unsigned long bit = (pfn % PAGES_PER_SECTION >> pageblock_order) * NR_PAGEBLOCK_BITS;
+	unsigned long bit = (pfn % PAGES_PER_SECTION >> PT_BLOCK_ORDER) * NR_PAGEBLOCK_BITS;
 
 	return (READ_ONCE(bitmap[BIT_WORD(bit)]) >> bit % BITS_PER_LONG & MIGRATETYPE_BITS) ==
 	       MIGRATE_MOVABLE;
@@ -39,14 +46,14 @@ bool pt_block_is_movable_type(unsigned long pfn)
 
 int pt_block_take(unsigned long pfn)
 {
-#if !defined(CONFIG_CONTIG_ALLOC)
-	return -EOPNOTSUPP;
-#elif defined(PT_HAVE_ACR_FLAGS)
-	return alloc_contig_range(pfn, pfn + pageblock_nr_pages, ACR_FLAGS_NONE,
+#if defined(PT_HAVE_ACR_FLAGS)
+	return alloc_contig_range(pfn, pfn + PT_BLOCK_PAGES, ACR_FLAGS_NONE,
+				  GFP_KERNEL | __GFP_NOWARN);
+#elif defined(PT_HAVE_CONTIG_MIGRATETYPE)
+	/* The kernel writes this type back, on failure too. */
+	return alloc_contig_range(pfn, pfn + PT_BLOCK_PAGES, MIGRATE_MOVABLE,
 				  GFP_KERNEL | __GFP_NOWARN);
 #else
-	/* The kernel writes this type back, on failure too. */
-	return alloc_contig_range(pfn, pfn + pageblock_nr_pages, MIGRATE_MOVABLE,
-				  GFP_KERNEL | __GFP_NOWARN);
+	return -EOPNOTSUPP;
 #endif
 }

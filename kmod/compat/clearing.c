@@ -3,9 +3,9 @@
 #include <linux/ftrace.h>
 #include <linux/hugetlb.h>
 #include <linux/module.h>
-#include <linux/vmalloc.h>
 
 #include "compat/clearing.h"
+#include "compat/prototypes.h"
 #include "compat/symbols.h"
 
 /* With init_on_free the zeroing is long past, so we do not rely on it. */
@@ -16,19 +16,8 @@ static bool allocator_zeroes(void)
 
 bool pt_kernel_clears_twice(void)
 {
-	return IS_ENABLED(CONFIG_TRANSPARENT_HUGEPAGE) && !__is_defined(PT_HAVE_SINGLE_CLEAR) &&
+	return IS_ENABLED(CONFIG_TRANSPARENT_HUGEPAGE) && __is_defined(PT_HAVE_DOUBLE_CLEAR) &&
 	       allocator_zeroes();
-}
-
-void *pt_alloc_buffer(size_t size)
-{
-	gfp_t gfp = GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY;
-
-#ifdef PT_HAVE_VMALLOC_HUGE
-	return vmalloc_huge(size, gfp);
-#else
-	return __vmalloc(size, gfp);
-#endif
 }
 
 #ifdef PT_CAN_REDIRECT
@@ -158,14 +147,16 @@ const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear
 	if (IS_ENABLED(CONFIG_KMSAN))
 		return "KMSAN would not see our stores";
 	for (i = 0; i < ARRAY_SIZE(fault_paths); i++) {
-		fault_paths[i].start = (unsigned long)pt_symbol(fault_paths[i].name);
+		fault_paths[i].start = (unsigned long)pt_variable(fault_paths[i].name);
 		fault_paths[i].size = pt_symbol_size(fault_paths[i].start);
 	}
 	static_call_update(pt_clear_decide, decide);
 	static_call_update(pt_clear_page, clear);
-	target = (unsigned long)pt_symbol(TARGET);
+	if (pt_prototype_mismatch(TARGET))
+		return pt_prototype_mismatch(TARGET);
+	target = (unsigned long)pt_function(TARGET);
 	if (target && pt_bind(pt_ftrace_ops_test, "ftrace_ops_test"))
-		all_ops = pt_symbol("ftrace_ops_list");
+		all_ops = pt_variable("ftrace_ops_list");
 	return NULL;
 }
 
@@ -259,7 +250,7 @@ const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear
 		return "the clearing routines are for x86-64";
 	if (!IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_REGS))
 		return "the kernel has no ftrace (CONFIG_DYNAMIC_FTRACE_WITH_REGS)";
-	return "the kernel has no clearing function that we know";
+	return "this kernel clears huge pages, or traces functions, in no way that we know";
 }
 
 bool pt_redirect_has_rival(void)

@@ -8,7 +8,10 @@
 #include "probes.h"
 
 #if defined(CONFIG_X86_64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) && \
-	(defined(PT_HAVE_FOLIO_ZERO_USER) || defined(PT_HAVE_CLEAR_HUGE_PAGE))
+	(defined(PT_HAVE_FOLIO_ZERO_USER) || defined(PT_HAVE_CLEAR_HUGE_PAGE)) && \
+	(defined(PT_HAVE_FTRACE_REGS) || defined(PT_HAVE_FTRACE_PT_REGS)) && \
+	(defined(PT_HAVE_SINGLE_CLEAR) || defined(PT_HAVE_DOUBLE_CLEAR)) && \
+	(defined(PT_HAVE_CLEAR_PAGES) || defined(PT_HAVE_CLEAR_BY_PAGE))
 #define PT_CAN_REDIRECT 1
 #endif
 
@@ -44,8 +47,5 @@ bool pt_kernel_clears_twice(void);
 
 bool pt_cpu_has_clzero(void);
 bool pt_cpu_has_fast_stosb(void);
-
-/* For vfree(). Mapped with huge pages where the kernel can. */
-void *pt_alloc_buffer(size_t size);
 
 #endif

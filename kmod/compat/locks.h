@@ -7,6 +7,8 @@
 /* Each returns NULL, or why the lock cannot be had. */
 const char *pt_zones_lock_init(void);
 const char *pt_limits_lock_init(void);
+void pt_zones_lock_exit(void);
+void pt_limits_lock_exit(void);
 
 /*
  * The read side of mem_hotplug_lock. While it is held no zone gains or loses
@@ -18,7 +20,7 @@ void pt_zones_unlock(void);
 
 /*
  * pcp_batch_high_lock. The kernel holds it for as long as it has a zone's lists
- * disabled, a state that nothing else tells from bypass.
+ * disabled, a state that nothing else tells from bypass. Needs the zones lock.
  */
 bool pt_limits_trylock(void);
 void pt_limits_unlock(void);

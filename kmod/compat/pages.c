@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "compat/blocks.h"
 #include "compat/pages.h"
 
 /* Newer kernels wrap the word in a struct, and assert things of a page that we cannot know. */
@@ -40,7 +41,7 @@ enum pagetune_block_kind pt_page_kind(struct page *page)
 		return PAGETUNE_BLOCK_KIND_RESERVED;
 	if (PageSlab(head))
 		return PAGETUNE_BLOCK_KIND_SLAB;
-	if (compound && compound_order(head) >= pageblock_order)
+	if (compound && compound_order(head) >= PT_BLOCK_ORDER)
 		return PAGETUNE_BLOCK_KIND_HUGE;
 	if (PageHWPoison(page))
 		return PAGETUNE_BLOCK_KIND_RESERVED;

@@ -18,11 +18,20 @@ DEFINE_STATIC_CALL_NULL(pt_setup_wmarks, all_zones_fn);
 
 static struct per_cpu_pages *pcp_of(struct zone *zone, int cpu)
 {
-#ifdef PT_HAVE_PER_CPU_PAGESET
+#if PT_LIMITS_FOLLOW_WATERMARKS
 	return per_cpu_ptr(zone->per_cpu_pageset, cpu);
-#else
+#elif PT_SHAPE_KNOWN
 	return &per_cpu_ptr(zone->pageset, cpu)->pcp;
+#else
+	static struct per_cpu_pages none;
+
+	return &none;
 #endif
+}
+
+const char *pt_pageset_init(void)
+{
+	return PT_SHAPE_KNOWN ? NULL : "this kernel's pagesets are of no shape that we know";
 }
 
 struct pt_pageset pt_pageset_read(struct zone *zone, int cpu)
@@ -34,7 +43,7 @@ struct pt_pageset pt_pageset_read(struct zone *zone, int cpu)
 		.count = READ_ONCE(pcp->count),
 	};
 
-#ifdef PT_HAVE_PCP_HIGH_RANGE
+#if PT_HIGH_TUNES_ITSELF
 	now.limits.high_min = READ_ONCE(pcp->high_min);
 	now.limits.high_max = READ_ONCE(pcp->high_max);
 #else
@@ -44,7 +53,7 @@ struct pt_pageset pt_pageset_read(struct zone *zone, int cpu)
 	return now;
 }
 
-#ifdef PT_HAVE_PCP_LOCK
+#if PT_PAGESET_HAS_LOCK
 static bool held_here(spinlock_t *lock)
 {
 #ifdef CONFIG_PREEMPT_RT
@@ -58,7 +67,7 @@ static bool held_here(spinlock_t *lock)
 
 bool pt_own_pageset_locked(struct zone *zone)
 {
-#ifdef PT_HAVE_PCP_LOCK
+#if PT_PAGESET_HAS_LOCK
 	return held_here(&pcp_of(zone, smp_processor_id())->lock);
 #else
 	return false;
@@ -68,13 +77,13 @@ bool pt_own_pageset_locked(struct zone *zone)
 void pt_pageset_write(struct zone *zone, int cpu, struct pt_limits limits)
 {
 	struct per_cpu_pages *pcp = pcp_of(zone, cpu);
-#ifdef PT_HAVE_PCP_LOCK
+#if PT_PAGESET_HAS_LOCK
 	unsigned long flags;
 
 	/* Under the lock no allocation or free sees half of the change. */
 	spin_lock_irqsave(&pcp->lock, flags);
 	WRITE_ONCE(pcp->batch, limits.batch);
-#ifdef PT_HAVE_PCP_HIGH_RANGE
+#if PT_HIGH_TUNES_ITSELF
 	WRITE_ONCE(pcp->high_max, limits.high_max);
 	WRITE_ONCE(pcp->high_min, limits.high_min);
 #endif
@@ -93,11 +102,11 @@ struct pt_limits pt_zone_limits(struct zone *zone)
 {
 	struct pt_limits limits = {};
 
-#if defined(PT_HAVE_PCP_HIGH_RANGE)
+#if PT_HIGH_TUNES_ITSELF
 	limits.batch = READ_ONCE(zone->pageset_batch);
 	limits.high_min = READ_ONCE(zone->pageset_high_min);
 	limits.high_max = READ_ONCE(zone->pageset_high_max);
-#elif defined(PT_HAVE_PER_CPU_PAGESET)
+#elif PT_ZONE_KEEPS_LIMITS
 	limits.batch = READ_ONCE(zone->pageset_batch);
 	limits.high_min = READ_ONCE(zone->pageset_high);
 	limits.high_max = limits.high_min;
@@ -132,8 +141,8 @@ static void drain_own_list(void *zone)
 		static_call(pt_drain_local_pages)(zone);
 		return;
 	}
-	/* A tiny batch must not mean an interrupt for every page. */
-	for (pages = 0; pages < 32 && pcp->count; pages += max(READ_ONCE(pcp->batch), 1))
+	/* A long list must not mean an interrupt for every batch. */
+	for (pages = 0; pages < 256 && pcp->count; pages += max(READ_ONCE(pcp->batch), 1))
 		static_call(pt_drain_zone_pages)(zone, pcp);
 }
 
@@ -152,7 +161,7 @@ int pt_pageset_drain_step(struct zone *zone, int cpu)
 
 const char *pt_pageset_recalc_init(void)
 {
-	if (PT_ZONE_KEEPS_LIMITS)
+	if (PT_LIMITS_FOLLOW_WATERMARKS)
 		return pt_bind(pt_setup_wmarks, "setup_per_zone_wmarks") ? NULL :
 		       pt_why_no_symbol("setup_per_zone_wmarks was not found");
 	/* Without hotplug the function is freed after boot. */

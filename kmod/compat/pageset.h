@@ -11,12 +11,19 @@
 #include "compat/limits.h"
 #include "probes.h"
 
-/* Whether high moves by itself between high_min and high_max. */
-#define PT_HIGH_TUNES_ITSELF	__is_defined(PT_HAVE_PCP_HIGH_RANGE)
+#define PT_SHAPE(letter)	__is_defined(PT_HAVE_SHAPE_##letter)
+
+/* Unless exactly one shape is proven, nothing here may be called. */
+#define PT_SHAPE_KNOWN \
+	(PT_SHAPE(A) + PT_SHAPE(B) + PT_SHAPE(C) + PT_SHAPE(D) + PT_SHAPE(E) == 1)
 /* Whether a zone records the kernel's limits apart from its pagesets. */
-#define PT_ZONE_KEEPS_LIMITS	__is_defined(PT_HAVE_PER_CPU_PAGESET)
+#define PT_ZONE_KEEPS_LIMITS	(PT_SHAPE(B) || PT_LIMITS_FOLLOW_WATERMARKS)
+/* Whether recomputing the watermarks recomputes the limits. */
+#define PT_LIMITS_FOLLOW_WATERMARKS (PT_SHAPE(C) || PT_PAGESET_HAS_LOCK)
 /* Whether another CPU's lists can be reached without interrupting it. */
-#define PT_PAGESET_HAS_LOCK	__is_defined(PT_HAVE_PCP_LOCK)
+#define PT_PAGESET_HAS_LOCK	(PT_SHAPE(D) || PT_SHAPE(E))
+/* Whether high moves by itself between high_min and high_max. */
+#define PT_HIGH_TUNES_ITSELF	PT_SHAPE(E)
 
 struct pt_pageset {
 	struct pt_limits limits;
@@ -25,6 +32,7 @@ struct pt_pageset {
 };
 
 /* Each returns NULL, or why the job cannot be done here. */
+const char *pt_pageset_init(void);
 const char *pt_pageset_drain_init(void);
 const char *pt_pageset_recalc_init(void);
 
@@ -43,7 +51,7 @@ struct pt_limits pt_zone_limits(struct zone *zone);
 /* Frees about one batch. Without PT_PAGESET_HAS_LOCK it interrupts @cpu. */
 int pt_pageset_drain_step(struct zone *zone, int cpu);
 
-/* With and without PT_ZONE_KEEPS_LIMITS. Both take the limits lock themselves. */
+/* With and without PT_LIMITS_FOLLOW_WATERMARKS. Both take the limits lock themselves. */
 void pt_all_zones_recalc(void);
 void pt_zone_recalc(struct zone *zone);
 

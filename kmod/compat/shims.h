@@ -5,11 +5,12 @@
 
 #include <linux/kobject.h>
 #include <linux/sched/isolation.h>
-#include <net/genetlink.h>
 
 #include "probes.h"
 
-#ifndef PT_HAVE_HK_TYPE
+#define PT_SEES_ISOLATION (__is_defined(PT_HAVE_HK_TYPE) || __is_defined(PT_HAVE_HK_FLAG))
+
+#ifdef PT_HAVE_HK_FLAG
 #define HK_TYPE_DOMAIN	HK_FLAG_DOMAIN
 #define HK_TYPE_TICK	HK_FLAG_TICK
 #endif
@@ -17,12 +18,13 @@
 /* isolcpus, nohz_full and, where modules can see them, cpuset partitions. */
 static inline bool pt_kernel_isolates(int cpu)
 {
-	bool housekeeping;
+	bool housekeeping = true;
 
+#if PT_SEES_ISOLATION
 	rcu_read_lock();
-	housekeeping = housekeeping_cpu(cpu, HK_TYPE_DOMAIN) &&
-		       housekeeping_cpu(cpu, HK_TYPE_TICK);
+	housekeeping = housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TICK);
 	rcu_read_unlock();
+#endif
 	return !housekeeping;
 }
 
@@ -34,27 +36,6 @@ static inline struct kobject *pt_mm_kobj(void)
 
 	sysfs_put(folder);
 	return kobj;
-}
-
-static inline struct nlattr **pt_dump_attrs(struct netlink_callback *cb)
-{
-#ifdef PT_HAVE_GENL_INFO_DUMP
-	return genl_info_dump(cb)->attrs;
-#else
-	return genl_dumpit_info(cb)->attrs;
-#endif
-}
-
-static inline void pt_multicast(const struct genl_family *family,
-				struct sk_buff *skb, unsigned int group)
-{
-#ifdef PT_HAVE_ALLNS_WITHOUT_GFP
-	genlmsg_multicast_allns(family, skb, 0, group);
-#else
-	rcu_read_lock();
-	genlmsg_multicast_allns(family, skb, 0, group, GFP_ATOMIC);
-	rcu_read_unlock();
-#endif
 }
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "compat/shrinker.h"
-#include "probes.h"
 
-static void fill_in(struct shrinker *shrinker, pt_shrink_fn *count, pt_shrink_fn *scan)
+static __maybe_unused void fill_in(struct shrinker *shrinker, pt_shrink_fn *count,
+				   pt_shrink_fn *scan)
 {
 	shrinker->count_objects = count;
 	shrinker->scan_objects = scan;
@@ -28,7 +28,7 @@ void pt_shrinker_unregister(void)
 {
 	shrinker_free(ours);
 }
-#else
+#elif PT_HAS_SHRINKER
 static struct shrinker ours = { .flags = SHRINKER_NUMA_AWARE };
 
 int pt_shrinker_register(pt_shrink_fn *count, pt_shrink_fn *scan)
@@ -45,4 +45,15 @@ void pt_shrinker_unregister(void)
 {
 	unregister_shrinker(&ours);
 }
+#else
+
+int pt_shrinker_register(pt_shrink_fn *count, pt_shrink_fn *scan)
+{
+	return 0;
+}
+
+void pt_shrinker_unregister(void)
+{
+}
+
 #endif

@@ -6,6 +6,13 @@
 #include <linux/mm.h>
 #include <linux/shrinker.h>
 
+#include "probes.h"
+
+/* Without one, registering does nothing. */
+#define PT_HAS_SHRINKER (__is_defined(PT_HAVE_SHRINKER_ALLOC) || \
+			 __is_defined(PT_HAVE_NAMED_SHRINKER) || \
+			 __is_defined(PT_HAVE_UNNAMED_SHRINKER))
+
 typedef unsigned long pt_shrink_fn(struct shrinker *shrinker, struct shrink_control *control);
 
 /* Reclaim calls @scan whenever @count gives 2 or more. Unregistering waits for both. */

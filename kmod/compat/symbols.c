@@ -6,13 +6,14 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "compat/prototypes.h"
 #include "compat/symbols.h"
 
 static char *hide_symbols[16];
 module_param_array(hide_symbols, charp, NULL, 0444);
 MODULE_PARM_DESC(hide_symbols, "private kernel symbols to treat as missing");
 
-static const char *unreachable;
+static const char *unreachable, *last_mismatch;
 
 DEFINE_STATIC_CALL_NULL(pt_lookup_name, kallsyms_lookup_name);
 
@@ -97,16 +98,33 @@ static const char *bind_lookup(void)
 void pt_symbols_init(void)
 {
 	unreachable = bind_lookup();
+	pt_prototypes_check((struct pt_btf_functions){
+		pt_variable("bpf_get_btf_vmlinux"),
+		pt_variable("btf_type_by_id"),
+		pt_variable("btf_name_by_offset"),
+	});
+	/* Too late to spare the calls so far, but its header declares it. */
+	unreachable = unreachable ?: pt_prototype_mismatch("kallsyms_lookup_name");
 }
 
-void *pt_symbol(const char *name)
+void *pt_variable(const char *name)
 {
+	last_mismatch = NULL;
 	if (unreachable || hidden(name))
 		return NULL;
 	return (void *)static_call(pt_lookup_name)(name);
 }
 
+void *pt_function(const char *name)
+{
+	void *address = pt_variable(name);
+
+	if (address)
+		last_mismatch = pt_prototype_mismatch(name);
+	return last_mismatch ? NULL : address;
+}
+
 const char *pt_why_no_symbol(const char *otherwise)
 {
-	return unreachable ?: otherwise;
+	return unreachable ?: last_mismatch ?: otherwise;
 }

@@ -42,8 +42,10 @@ static struct file *open_sysctl(const char *path, int flags)
 		return ERR_PTR(-ENOENT);
 #ifdef PT_HAVE_FILE_OPEN_ROOT_MNT
 	return file_open_root_mnt(proc, path, flags, 0);
-#else
+#elif defined(PT_HAVE_FILE_OPEN_ROOT_DENTRY)
 	return file_open_root(proc->mnt_root, proc, path, flags, 0);
+#else
+	return ERR_PTR(-EOPNOTSUPP);
 #endif
 }
 

@@ -4,6 +4,7 @@
 #include <trace/events/lock.h>
 
 #include "compat/pageset.h"
+#include "compat/prototypes.h"
 #include "compat/symbols.h"
 #include "compat/tracing.h"
 
@@ -25,8 +26,8 @@ static const char *find_all(struct pt_probe *probes, const char *missing)
 
 	for_each_kernel_tracepoint(match, probes);
 	for (; probes->name; probes++)
-		if (!probes->tracepoint)
-			return missing;
+		if (!probes->tracepoint || pt_prototype_mismatch(probes->name))
+			return pt_prototype_mismatch(probes->name) ?: missing;
 	return NULL;
 }
 
@@ -72,25 +73,37 @@ void pt_probes_detach(const struct pt_probe *probes)
 }
 #endif
 
-/* A guest without paravirtual spinlocks spins in a loop that has no tracepoint. */
+#if defined(CONFIG_X86) && defined(CONFIG_PARAVIRT) && !defined(CONFIG_PREEMPT_RT)
+typedef bool is_native_fn(void);
+
+DEFINE_STATIC_CALL_NULL(pt_spinlocks_are_native, is_native_fn);
+
+/*
+ * A guest without paravirtual spinlocks spins in a loop that has no tracepoint. Hyper-V
+ * installs them, and yet leaves that loop's key on.
+ */
 static bool spins_untraced(void)
 {
-#if defined(CONFIG_X86) && defined(CONFIG_PARAVIRT) && !defined(CONFIG_PREEMPT_RT)
-	struct static_key *key = pt_symbol("virt_spin_lock_key");
+	struct static_key *key = pt_variable("virt_spin_lock_key");
 
-	return boot_cpu_has(X86_FEATURE_HYPERVISOR) && (!key || static_key_count(key) > 0);
-#else
-	return !IS_ENABLED(CONFIG_QUEUED_SPINLOCKS) && !IS_ENABLED(CONFIG_PREEMPT_RT);
-#endif
+	if (!boot_cpu_has(X86_FEATURE_HYPERVISOR) || (key && static_key_count(key) <= 0))
+		return false;
+	return !pt_bind(pt_spinlocks_are_native, "pv_is_native_spin_unlock") ||
+	       static_call(pt_spinlocks_are_native)();
 }
+#else
+static bool spins_untraced(void)
+{
+	return !IS_ENABLED(CONFIG_QUEUED_SPINLOCKS) && !IS_ENABLED(CONFIG_PREEMPT_RT);
+}
+#endif
 
 const char *pt_contention_probes_init(struct pt_probe *probes)
 {
 	const char *missing = "this kernel has no lock contention tracepoints";
 
-	if (!PT_PAGESET_HAS_LOCK)
-		return missing;
 	return find_all(probes, missing) ?:
+	       !PT_PAGESET_HAS_LOCK ? "this kernel's pagesets have no lock to tell waits apart by" :
 	       spins_untraced() ? "this guest's spinlocks bypass the contention tracepoints" : NULL;
 }
 

@@ -18,6 +18,7 @@ void pt_hook_register(struct pt_hook *hook)
 
 struct pt_hook_state pt_hook_state(const struct pt_hook *hook)
 {
+	/* A mix of an old and a new state is only ever shown. */
 	return data_race(hook->state);
 }
 

@@ -60,6 +60,8 @@ int pt_allow_noise(struct pt_request *req, const struct cpumask *reached)
 
 	if (req->force)
 		return 0;
+	if (!PT_SEES_ISOLATION)
+		return pt_refuse(req, -ECANCELED, "this might interrupt an isolated CPU");
 	for_each_cpu_and(cpu, reached, cpu_online_mask)
 		if (isolated_given(&declared.named, req->partitions ?: &declared.partitions, cpu))
 			return pt_refuse(req, -ECANCELED, "this would interrupt an isolated CPU");

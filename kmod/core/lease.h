@@ -23,7 +23,7 @@
 struct pt_lease {
 	const char *name;
 	const char *refusal;
-	struct mutex *lock;
+	struct mutex *lock; /* see above */
 	void (*end)(struct pt_request *req);
 	u64 owner;
 	bool forced;

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "compat/pageset.h"
 #include "core/zones.h"
 
 struct pt_feature pt_feature_pagesets = { .name = "pagesets" };
 
 int pt_zones_init(void)
 {
-	pt_feature_register(&pt_feature_pagesets, pt_zones_lock_init());
+	pt_feature_register(&pt_feature_pagesets, pt_pageset_init() ?: pt_zones_lock_init());
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mutex.h>
 
+#include "compat/shrinker.h"
 #include "core/event.h"
 #include "core/lease.h"
 #include "core/pressure.h"
@@ -168,7 +169,8 @@ int pt_guard_set(struct pt_request *req, u32 value, bool temporary)
 
 int pt_guard_init(void)
 {
-	pt_feature_register(&feature, pt_feature_off(&pt_feature_remote_drain));
+	pt_feature_register(&feature, pt_feature_off(&pt_feature_remote_drain) ?:
+			    PT_HAS_SHRINKER ? NULL : "this kernel has no shrinkers that we know");
 	pt_lease_register(&lease);
 	pt_relief_register(&relief);
 	pt_chore_add(&reporter);

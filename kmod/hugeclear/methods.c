@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
 #include <linux/ktime.h>
-#include <linux/vmalloc.h>
+#include <linux/slab.h>
 
 #include "compat/clearing.h"
 #include "core/isolation.h"
@@ -11,6 +12,7 @@
 
 #define DIRT		0xa5
 #define TRIAL_SIZE	(SZ_512K + 3 * PT_CLEAR_PAGE)
+#define GFP_BUFFER	(GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY)
 #define PASSES		3
 
 /* The routines are built only where they can be used. */
@@ -76,7 +78,7 @@ static bool method_works(char *buffer, enum pagetune_clear_method method)
 
 int pt_methods_verify(struct pt_request *req)
 {
-	char *buffer = pt_alloc_buffer(TRIAL_SIZE + 2 * PT_CLEAR_PAGE);
+	char *buffer = kvmalloc(TRIAL_SIZE + 2 * PT_CLEAR_PAGE, GFP_BUFFER);
 	int method, err = 0;
 
 	if (!buffer)
@@ -84,7 +86,7 @@ int pt_methods_verify(struct pt_request *req)
 	for (method = PAGETUNE_CLEAR_METHOD_STOCK; method <= PAGETUNE_CLEAR_METHOD_CLZERO; method++)
 		if (cpu_has_method(method) && !method_works(buffer, method))
 			err = pt_refuse(req, -EOPNOTSUPP, "a clearing routine failed its check");
-	vfree(buffer);
+	kvfree(buffer);
 	return err;
 }
 
@@ -148,13 +150,13 @@ int pt_methods_time(struct pt_request *req, u32 size, struct pt_timing *timings,
 	if (!mutex_trylock(&timing_lock))
 		return pt_refuse(req, -EBUSY, "another calibration is running");
 	pt_loan_begin();
-	buffer = pt_alloc_buffer(size);
+	buffer = kvmalloc(size, GFP_BUFFER);
 	err = buffer ? pt_loan_checkpoint(req) : -ENOMEM;
 	for (step = 0; !err && step < PASSES * count; step++) {
 		time_pass(buffer, size, &timings[step % count]);
 		err = pt_loan_checkpoint(req);
 	}
-	vfree(buffer);
+	kvfree(buffer);
 	pt_loan_end();
 	mutex_unlock(&timing_lock);
 	return err;

@@ -92,8 +92,9 @@ int pt_numa_init(void)
 
 	if (value == -ENOMEM)
 		return value;
-	pt_feature_register(&feature,
-			    value < 0 ? "the kernel has no vm.numa_stat (CONFIG_NUMA)" : NULL);
+	pt_feature_register(&feature, value >= 0 ? NULL :
+			    value == -EOPNOTSUPP ? "file_open_root is not one that we know" :
+			    "the kernel has no vm.numa_stat (CONFIG_NUMA)");
 	pt_lease_register(&lease);
 	return 0;
 }

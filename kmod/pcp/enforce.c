@@ -222,7 +222,8 @@ void pt_enforce_recalc(struct zone *zone)
 	int cpu;
 
 	pt_zone_recalc(zone);
-	if (!row_of(zone))
+	/* A zone that records its limits is rewritten only if they have changed. */
+	if (PT_ZONE_KEEPS_LIMITS || !row_of(zone))
 		return;
 	row_of(zone)->recalc = false;
 	for_each_possible_cpu(cpu)
@@ -273,6 +274,22 @@ void pt_enforce_finish(struct pt_request *req, const struct pt_settings *setting
 		if (!err)
 			err = trim_zone(req, settings, zone);
 	}
+}
+
+unsigned int pt_count_strays(void)
+{
+	unsigned int strays = 0;
+	struct zone *zone;
+	int cpu;
+
+	pt_for_each_zone(zone) {
+		/* Where the zone has no record, the kernel gives all CPUs the same. */
+		struct pt_limits kernel = pt_kernel_limits(zone);
+
+		for_each_possible_cpu(cpu)
+			strays += !pt_limits_equal(pt_pageset_read(zone, cpu).limits, kernel);
+	}
+	return strays;
 }
 
 bool pt_enforce_pending(void)

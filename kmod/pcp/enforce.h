@@ -25,10 +25,13 @@ void pt_enforce(const struct pt_settings *settings, bool count);
  */
 void pt_enforce_finish(struct pt_request *req, const struct pt_settings *settings);
 
+/* Counts the pagesets whose limits are not the kernel's. Also needs the limits lock. */
+unsigned int pt_count_strays(void);
+
 /* Whether any pageset has limits of ours, or pages yet to release. */
 bool pt_enforce_pending(void);
 
-/* Only without PT_ZONE_KEEPS_LIMITS: the kernel rewrites all of the zone's pagesets. */
+/* Only without PT_LIMITS_FOLLOW_WATERMARKS: the kernel recomputes one zone's limits. */
 void pt_enforce_recalc(struct zone *zone);
 
 /* The limits that the zone's pagesets would have without us. */

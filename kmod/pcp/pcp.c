@@ -21,6 +21,7 @@ static struct pt_settings *lasting;
 static struct pt_settings *temporary;
 /* Whether the reconciler has anything to watch. It reads this without the lock. */
 static bool watching;
+static bool ever_steered;
 
 static void end_temporary(struct pt_request *req);
 
@@ -133,6 +134,7 @@ static int commit(struct pt_request *req, const struct pt_change *change,
 	} else {
 		swap(lasting, *staged);
 	}
+	ever_steered = true;
 	pt_generation_bump();
 	enforce_and_unlock(req, true);
 	pt_worker_wake();
@@ -181,7 +183,7 @@ static int recalc_directly(struct pt_request *req)
 
 	if (err)
 		return err;
-	if (PT_ZONE_KEEPS_LIMITS)
+	if (PT_LIMITS_FOLLOW_WATERMARKS)
 		pt_all_zones_recalc();
 	else
 		pt_for_each_zone(zone)
@@ -268,9 +270,6 @@ int pt_pcp_init(void)
 {
 	int err;
 
-	pt_pcp_register_features();
-	pt_lease_register(&lease);
-	pt_relief_register(&relief);
 	lasting = pt_settings_clone(NULL);
 	if (!lasting)
 		return -ENOMEM;
@@ -279,6 +278,9 @@ int pt_pcp_init(void)
 		pt_settings_free(lasting);
 		return err;
 	}
+	pt_pcp_register_features();
+	pt_lease_register(&lease);
+	pt_relief_register(&relief);
 	pt_chore_add(&reconciler);
 	return 0;
 }
@@ -286,6 +288,8 @@ int pt_pcp_init(void)
 /* Unloading cannot fail, so unlike a request it outwaits hotplug. */
 static void restore_kernel_limits(void)
 {
+	unsigned int strays;
+
 	while (!pt_zones_trylock())
 		msleep(20);
 	mutex_lock(&settings_lock);
@@ -293,14 +297,23 @@ static void restore_kernel_limits(void)
 		msleep(20);
 	pt_settings_clear(lasting);
 	enforce_and_unlock(NULL, false);
+	while (!pt_limits_trylock())
+		msleep(20);
+	strays = pt_count_strays();
+	pt_limits_unlock();
 	pt_pcp_unlock();
+	if (strays)
+		pr_err("BUG: %u pagesets have not got the kernel's limits back\n", strays);
+	else
+		pr_info("the kernel's limits are back\n");
 }
 
 void pt_pcp_exit(void)
 {
 	pt_chore_remove(&reconciler);
-	if (watching)
+	if (ever_steered)
 		restore_kernel_limits();
+	pt_limits_lock_exit();
 	pt_enforce_exit();
 	pt_settings_free(lasting);
 }

@@ -15,10 +15,11 @@ ABOUT_THE_TOOLCHAIN = re.compile(
 
 
 @functools.cache
-def module(kernel: Kernel, *extra: str, sources: str = "kmod") -> Path:
+def module(kernel: Kernel, *extra: str, sources: str = "kmod",
+           variant: str = "") -> Path:
     """Builds with W=1, and takes any warning for an error."""
     files = kernels.fetch(kernel)
-    folder = BUILD / sources / kernel.name
+    folder = BUILD / sources / (kernel.name + variant)
     flags = " ".join([*files.make_variables, "W=1", *extra])
     with locked(folder):
         output = run("make", "-C", ROOT, f"-j{JOBS}", "module",
@@ -30,6 +31,13 @@ def module(kernel: Kernel, *extra: str, sources: str = "kmod") -> Path:
                 stale.unlink()
             raise Failure(f"warnings on kernel {kernel.name}:\n{output}")
     return next(folder.glob("*.ko"))
+
+
+@functools.cache
+def module_without(kernel: Kernel, probe: str) -> bytes:
+    """As if one compile probe had failed."""
+    return module(kernel, f"FAIL_PROBE={probe}",
+                  variant="-failing").read_bytes()
 
 
 @functools.cache

@@ -91,7 +91,7 @@ def fetch_stock(kernel: Kernel, root: Path) -> None:
 
 def fetch(kernel: Kernel) -> KernelFiles:
     if kernel.configs:
-        root = source.build_kernel(kernel.name, kernel.configs)
+        root = source.build_kernel(kernel)
         return KernelFiles(root / "vmlinuz", root, root)
 
     root = cached(f"kernels/{kernel.name}",

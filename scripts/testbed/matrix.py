@@ -15,6 +15,9 @@ class Kernel:
     suites: tuple[str, ...] = ()
     flavour: str = ""
     configs: tuple[str, ...] = ()
+    source: str = "linux-source-6.12"
+    patch: str = ""
+    fail_probes: tuple[str, ...] = ()
     compiler: str = "gcc-12"
     features_off: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from . import debian
 from .host import JOBS, Failure, cached, run, say
+from .matrix import Kernel
 
-PACKAGE = "linux-source-6.12"
 SUITES = ("bookworm", "bookworm-security")
 CONFIGS = Path(__file__).parent / "configs"
 BUILD_TOOLS = ("flex", "bison", "bc")
@@ -26,14 +26,16 @@ TOOLS = (
 )
 
 
-def extract(folder: Path, members: tuple[str, ...] = ()) -> None:
+def extract(folder: Path, members: tuple[str, ...] = (),
+            package: str = Kernel.source,
+            suites: tuple[str, ...] = SUITES) -> None:
     def download(target: Path) -> None:
-        say(f"Fetching {PACKAGE}")
-        debian.unpack(debian.open_archive(SUITES, "amd64"), [PACKAGE], target)
+        say(f"Fetching {package}")
+        debian.unpack(debian.open_archive(suites, "amd64"), [package], target)
 
-    tarball = cached("source", download) / f"usr/src/{PACKAGE}.tar.xz"
+    tarball = cached(package, download) / f"usr/src/{package}.tar.xz"
     run("tar", "-x", "-I", "xz -T0", "-f", tarball, "-C", folder,
-        "--strip-components=1", *(f"{PACKAGE}/{name}" for name in members))
+        "--strip-components=1", *(f"{package}/{name}" for name in members))
 
 
 def kernel_tools() -> Path:
@@ -68,21 +70,38 @@ def configure(make: list[str | Path], config: Path,
         raise Failure(f"Kconfig did not accept {', '.join(lost)}")
 
 
-def build_kernel(name: str, fragments: tuple[str, ...]) -> Path:
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def patch_of(kernel: Kernel) -> str:
+    return (CONFIGS / kernel.patch).read_text() if kernel.patch else ""
+
+
+def source_tree(kernel: Kernel) -> Path:
+    def fill(folder: Path) -> None:
+        extract(folder, (), kernel.source, kernel.suites or SUITES)
+        run("sh", "-c", patch_of(kernel), cwd=folder)
+
+    return cached(f"tree-{digest_of(patch_of(kernel))}" if kernel.patch
+                  else "tree", fill)
+
+
+def build_kernel(kernel: Kernel) -> Path:
     """Returns the Kbuild output folder."""
-    options = read_options(fragments)
-    digest = hashlib.sha256(repr(sorted(options.items())).encode()).hexdigest()
+    options = read_options(kernel.configs)
+    digest = digest_of(repr(sorted(options.items())) + patch_of(kernel))
 
     def build(folder: Path) -> None:
         if missing := [tool for tool in BUILD_TOOLS if not shutil.which(tool)]:
             raise Failure(f"building a kernel needs {', '.join(missing)}; "
                           "run scripts/deps matrix")
-        tree = cached("tree", extract)
-        say(f"Building the {name} kernel; this takes several minutes, once")
-        make: list[str | Path] = ["make", "-C", tree, f"O={folder}",
-                                  f"-j{JOBS}"]
+        make: list[str | Path] = ["make", "-C", source_tree(kernel),
+                                  f"O={folder}", f"-j{JOBS}"]
+        say(f"Building the {kernel.name} kernel; "
+            "this takes several minutes, once")
         configure(make, folder / ".config", options)
         run(*make, "bzImage", "modules")
         shutil.copy(folder / "arch/x86/boot/bzImage", folder / "vmlinuz")
 
-    return cached(f"kernels/{name}-{digest[:8]}", build)
+    return cached(f"kernels/{kernel.name}-{digest}", build)

@@ -105,6 +105,10 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
         files |= initramfs.ynl_client()
     if {"hugeclear_test", "profile_test.sh"} & set(programs):
         files["/rival.ko"] = build.module(kernel, sources="selftests/rival")
+    if "probes_test.sh" in programs:
+        files |= {f"/failing/{entry}":
+                  build.module_without(kernel, entry.split(":")[0])
+                  for entry in kernel.fail_probes}
     if "stress.sh" in programs:
         files |= initramfs.packaged_program(
             kernels.fetch_programs("amd64", "stress-ng", with_libraries=True),
@@ -119,7 +123,7 @@ def run_guest(kernel: Kernel, machine: Machine,
                 if name not in kernel.features_off]
     exported = {"PAGETUNE_FEATURES": " ".join(features), "YNL": "/opt/ynl",
                 "PAGETUNE_DISPOSABLE": "1", "PAGETUNE_RIVAL": "/rival.ko",
-                **variables}
+                "PAGETUNE_FAILING": "/failing", **variables}
     script = "\n".join([
         *(f"export {name}={shlex.quote(value)}"
           for name, value in exported.items()),
@@ -153,7 +157,7 @@ def run_all(jobs: list[tuple[Kernel, Machine]],
         initramfs.base(kernel)
         build.selftests(kernel.arch)
     with ThreadPoolExecutor(max(2, JOBS // 4)) as pool:
-        running = [*map(pool.submit, others),
+        running = [*(pool.submit(other) for other in others),
                    *(pool.submit(run_guest, kernel, machine, variables,
                                  timeout) for kernel, machine in jobs)]
         return [each.result() for each in running]

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import unittest
 
+from testbed import matrix
 from testbed.guest import find_report
 from testbed.host import ROOT
 from testbed.suite import judge, tally_of
@@ -47,6 +48,15 @@ class Console(unittest.TestCase):
         self.assertFalse(find_report(kill * 2, True))
         self.assertTrue(find_report(kill + "Call Trace:\n", True))
         self.assertTrue(find_report(kill.replace("CPU", "WARNING"), True))
+
+
+class Probes(unittest.TestCase):
+    def test_the_matrix_fails_each(self):
+        self.assertEqual(
+            {path.stem for path in ROOT.glob("kmod/compat/probes/*.c")},
+            {"toolchain", *(entry.split(":")[0]
+                            for kernel in matrix.KERNELS.values()
+                            for entry in kernel.fail_probes)})
 
 
 class Counting(unittest.TestCase):

@@ -18,6 +18,8 @@ int load_module(const char *parameters)
 	const char *path = getenv("PAGETUNE_MODULE");
 	int fd, err;
 
+	if (!*parameters)
+		parameters = getenv("PAGETUNE_PARAMETERS") ?: "";
 	if (!path)
 		return system(format("modprobe -q pagetune %s", parameters)) ? -ECANCELED : 0;
 	fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/gfp.h>
+/* Needs the export alloc_contig_range */
+#include "probe.h"
 
 static_assert(sizeof(ACR_FLAGS_NONE) == sizeof(acr_flags_t));

@@ -2,4 +2,4 @@
 #include <linux/mm.h>
 #include <linux/shrinker.h>
 
-static_assert(sizeof(&shrinker_alloc));
+static_assert(sizeof(shrinker_alloc(0, "name")));

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Either the helper that came a little later, or the argument that came with it. */
 #include <linux/mm.h>
+#include <linux/page-isolation.h>
 
-/* This helper came a little after isolation of single blocks, which has no sign of its own. */
-static_assert(sizeof(pageblock_start_pfn(0UL)) == sizeof(long));
+#include "probe.h"
+
+#ifndef pageblock_start_pfn
+static_assert(__same_type(start_isolate_page_range,
+			  int (unsigned long, unsigned long, int, int, gfp_t)));
+#endif

@@ -1,4 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0-only
-#include <linux/mmzone.h>
-
-static_assert(sizeof_field(struct per_cpu_pages, lock) == sizeof(spinlock_t));

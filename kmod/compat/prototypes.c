@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kernel.h>
+#include <linux/moduleparam.h>
+#include <linux/string.h>
+
+#include "compat/prototypes.h"
+
+#define TRACE_PREFIX	"btf_trace_"
+#define MISMATCH	" has another prototype in this kernel"
+
+/* As pt_btf_describe() writes it. One that is left open admits any further arguments. */
+#define FUNCTION(name, text)	{ name, name, text, name MISMATCH }
+#define TRACEPOINT(name, text)	{ name, TRACE_PREFIX name, "void(void*" text, name MISMATCH }
+
+static struct prototype {
+	const char *name;
+	const char *btf_name;
+	const char *text;
+	const char *mismatch;
+	bool differs;
+} prototypes[] = {
+	FUNCTION("kallsyms_lookup_name", "i8(i1*)"),
+	FUNCTION("drain_zone_pages", "void(zone*,per_cpu_pages*)"),
+	FUNCTION("drain_pages_zone", "void(i4,zone*)"),
+	FUNCTION("drain_local_pages", "void(zone*)"),
+	FUNCTION("setup_per_zone_wmarks", "void()"),
+	FUNCTION("zone_pcp_update", "void(zone*)"),
+	FUNCTION("zone_pcp_disable", "void(zone*)"),
+	FUNCTION("zone_pcp_enable", "void(zone*)"),
+	FUNCTION("get_online_mems", "void()"),
+	FUNCTION("put_online_mems", "void()"),
+	FUNCTION("clear_huge_page", "void(page*,i8,i4)"),
+	FUNCTION("folio_zero_user", "void(folio*,i8)"),
+	FUNCTION("ftrace_ops_test", "i4(ftrace_ops*,i8,void*)"),
+	FUNCTION("pv_is_native_spin_unlock", "i1()"),
+	TRACEPOINT("contention_begin", ",void*,i4"),
+	TRACEPOINT("contention_end", ",void*"),
+	TRACEPOINT("mm_compaction_try_to_compact_pages", ""),
+	TRACEPOINT("mm_compaction_begin", ""),
+	TRACEPOINT("mm_compaction_finished", ",zone*,i4"),
+	TRACEPOINT("mm_compaction_isolate_migratepages", ",i8,i8,i8"),
+	TRACEPOINT("mm_compaction_end", ""),
+};
+
+static char *spoil_prototype = "";
+module_param(spoil_prototype, charp, 0444);
+MODULE_PARM_DESC(spoil_prototype, "for testing: expect this function or tracepoint to take a page");
+
+static const char *unchecked;
+
+static void compare(struct prototype *prototype, u32 id)
+{
+	const char *expected = strcmp(spoil_prototype, prototype->name) ? prototype->text :
+			       "void(page*)";
+	size_t length = strlen(expected);
+	char found[128];
+
+	pt_btf_describe(id, found, sizeof(found));
+	if (strncmp(found, expected, length) || !strchr(",)", found[length]))
+		prototype->differs = true;
+}
+
+void pt_prototypes_check(struct pt_btf_functions functions)
+{
+	const char *name;
+	u32 id = 0;
+	int i;
+
+	unchecked = pt_btf_init(functions);
+	while (!unchecked && (name = pt_btf_next_name(&id)))
+		for (i = 0; i < ARRAY_SIZE(prototypes); i++)
+			if (*name == *prototypes[i].btf_name &&
+			    !strcmp(name, prototypes[i].btf_name))
+				compare(&prototypes[i], id);
+}
+
+const char *pt_prototypes_unchecked(void)
+{
+	return unchecked;
+}
+
+const char *pt_prototype_mismatch(const char *name)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(prototypes); i++)
+		if (!strcmp(name, prototypes[i].name))
+			return prototypes[i].differs ? prototypes[i].mismatch : NULL;
+	return "the module lacks the prototype of a function that it needs";
+}

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The read side of mem_hotplug_lock. Without CONFIG_KALLSYMS_ALL its address is unknown,
+ * and get_online_mems() can neither be tried nor killed. So a work item calls that, and
+ * hands the lock over if the asker is still waiting.
+ */
+#include <linux/completion.h>
+#include <linux/mutex.h>
+#include <linux/percpu-rwsem.h>
+#include <linux/workqueue.h>
+
+#include "compat/locks.h"
+#include "compat/symbols.h"
+
+#define PATIENCE	HZ
+
+enum errand { IDLE, ASKED, GRANTED, ABANDONED };
+
+typedef void online_mems_fn(void);
+
+DEFINE_STATIC_CALL_NULL(pt_get_online_mems, online_mems_fn);
+DEFINE_STATIC_CALL_NULL(pt_put_online_mems, online_mems_fn);
+
+static struct percpu_rw_semaphore *hotplug_lock;
+
+/* One asker at a time. It waits for nothing else under this. */
+static DEFINE_MUTEX(asking_lock);
+static DECLARE_COMPLETION(granted);
+static atomic_t errand;
+
+static void fetch_lock(struct work_struct *work)
+{
+	static_call(pt_get_online_mems)();
+	if (atomic_cmpxchg(&errand, ASKED, GRANTED) == ASKED) {
+		complete(&granted);
+		return;
+	}
+	static_call(pt_put_online_mems)();
+	atomic_set(&errand, IDLE);
+}
+
+static DECLARE_WORK(fetcher, fetch_lock);
+
+static bool ask_for_lock(void)
+{
+	bool got = false;
+
+	mutex_lock(&asking_lock);
+	if (atomic_read(&errand) != ABANDONED) {
+		atomic_set(&errand, ASKED);
+		queue_work(system_highpri_wq, &fetcher);
+		got = wait_for_completion_timeout(&granted, PATIENCE);
+		if (!got && atomic_cmpxchg(&errand, ASKED, ABANDONED) == GRANTED) {
+			wait_for_completion(&granted);
+			got = true;
+		}
+	}
+	mutex_unlock(&asking_lock);
+	return got;
+}
+
+const char *pt_zones_lock_init(void)
+{
+	if (!IS_ENABLED(CONFIG_MEMORY_HOTPLUG))
+		return NULL;
+	hotplug_lock = pt_variable("mem_hotplug_lock");
+	if (hotplug_lock)
+		return NULL;
+	/* Lockdep would not let the lock change hands, but it brings CONFIG_KALLSYMS_ALL. */
+	if (IS_ENABLED(CONFIG_LOCKDEP) || !pt_bind(pt_get_online_mems, "get_online_mems") ||
+	    !pt_bind(pt_put_online_mems, "put_online_mems"))
+		return pt_why_no_symbol("neither mem_hotplug_lock nor get_online_mems was found");
+	return NULL;
+}
+
+void pt_zones_lock_exit(void)
+{
+	flush_work(&fetcher);
+}
+
+bool pt_zones_trylock(void)
+{
+	if (!IS_ENABLED(CONFIG_MEMORY_HOTPLUG))
+		return true;
+	return hotplug_lock ? percpu_down_read_trylock(hotplug_lock) : ask_for_lock();
+}
+
+void pt_zones_unlock(void)
+{
+	if (hotplug_lock)
+		percpu_up_read(hotplug_lock);
+	else if (IS_ENABLED(CONFIG_MEMORY_HOTPLUG))
+		static_call(pt_put_online_mems)();
+}
