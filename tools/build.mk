@@ -58,11 +58,17 @@ $(BUILD)/tools/%.o: tools/%.cpp tools/build.mk
 	@echo "  CXX     $<"
 	@$(CXX) $(PT_CPPFLAGS) $(CPPFLAGS) $(PT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
-# An object is rebuilt when its source or headers change, and so is linted again.
+# clang-tidy spends its time in the libraries' headers, so it reads each folder as one unit.
+# Private names must therefore differ within a folder.
+TIDY_FOLDERS := $(sort $(dir $(wildcard tools/*.cpp tools/*/*.cpp)))
 .PHONY: tidy
-tidy: $(patsubst %.o,%.tidy,$(call objects,tools/*.cpp tools/*/*.cpp))
-$(BUILD)/tools/%.tidy: $(BUILD)/tools/%.o .clang-tidy
-	@clang-tidy --quiet tools/$*.cpp -- $(PT_CPPFLAGS) $(PT_CXXFLAGS) \
+tidy: $(TIDY_FOLDERS:%=$(BUILD)/tidy/%passed)
+
+$(BUILD)/tidy/%/passed: $(wildcard tools/*.cpp tools/*/*.?pp) .clang-tidy
+	@mkdir -p $(@D)
+	@printf '#include "%s"  // NOLINT(bugprone-suspicious-include)\n' \
+		$(patsubst tools/%,%,$(wildcard $*/*.cpp)) >$(@D)/unit.cpp
+	@clang-tidy --quiet --config-file=.clang-tidy $(@D)/unit.cpp -- $(PT_CPPFLAGS) $(PT_CXXFLAGS) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 

@@ -7,8 +7,7 @@
 #include "core/event.h"
 
 #define MONITOR_GROUP	0
-/* News of a shortage must not call the OOM killer. */
-#define GFP_EVENT	(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+#define GFP_COPY	(GFP_ATOMIC | __GFP_NOWARN)
 
 static size_t text_size(const char *text)
 {
@@ -38,33 +37,43 @@ static bool fill_event(struct sk_buff *skb, const struct pt_event *event)
 		 (event->value && pt_put_u64(skb, PAGETUNE_A_EVENT_VALUE, *event->value)));
 }
 
-static void send_to(struct net *net, const struct pt_event *event)
+static struct sk_buff *build_message(const struct pt_event *event)
 {
 	size_t size = PAGETUNE_A_EVENT_MAX * nla_total_size_64bit(sizeof(u64)) +
 		      text_size(event->where.nodes) + text_size(event->where.zones) +
 		      text_size(event->where.cpus) + text_size(event->name);
-	struct sk_buff *skb = genlmsg_new(size, GFP_EVENT);
+	/* News of a shortage must not call the OOM killer. */
+	struct sk_buff *skb = genlmsg_new(size, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	void *header = skb ? genlmsg_put(skb, 0, 0, &pt_family, 0, PAGETUNE_CMD_EVENT) : NULL;
 
 	if (!header || !fill_event(skb, event)) {
-		/* Listeners learn that they missed something. */
-		genl_set_err(&pt_family, net, 0, MONITOR_GROUP, -ENOBUFS);
 		nlmsg_free(skb);
-		return;
+		return NULL;
 	}
 	genlmsg_end(skb, header);
-	genlmsg_multicast_netns(&pt_family, net, skb, 0, MONITOR_GROUP, GFP_EVENT);
+	return skb;
 }
 
 static int send_event(struct notifier_block *block, unsigned long type, void *event)
 {
+	struct sk_buff *skb;
 	struct net *net;
 
+	/* That covers every namespace. */
+	if (!genl_has_listeners(&pt_family, &init_net, MONITOR_GROUP))
+		return NOTIFY_DONE;
+	skb = build_message(event);
 	down_read(&net_rwsem);
-	for_each_net(net)
-		if (genl_has_listeners(&pt_family, net, MONITOR_GROUP))
-			send_to(net, event);
+	for_each_net(net) {
+		struct sk_buff *copy = skb ? skb_clone(skb, GFP_COPY) : NULL;
+
+		if (copy)
+			genlmsg_multicast_netns(&pt_family, net, copy, 0, MONITOR_GROUP, GFP_COPY);
+		else
+			genl_set_err(&pt_family, net, 0, MONITOR_GROUP, -ENOBUFS);
+	}
 	up_read(&net_rwsem);
+	consume_skb(skb);
 	cond_resched();
 	return NOTIFY_OK;
 }

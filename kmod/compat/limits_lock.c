@@ -2,8 +2,8 @@
 /*
  * pcp_batch_high_lock. Without CONFIG_KALLSYMS_ALL its address is unknown, but the kernel
  * holds it for us from zone_pcp_disable() to zone_pcp_enable(). Those get a zone of our
- * own, which has empty pagesets and nothing else. They wait for the lock, but the zones
- * lock keeps out offlining, which alone holds it for long.
+ * own, which has empty pagesets and nothing else. They wait for the lock. The zones lock
+ * keeps out offlining, but memory_failure() can hold it behind a real-time task.
  */
 #include <linux/mutex.h>
 #include <linux/percpu.h>

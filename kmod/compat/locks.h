@@ -17,6 +17,8 @@ void pt_limits_lock_exit(void);
  */
 bool pt_zones_trylock(void);
 void pt_zones_unlock(void);
+/* For the memory notifier. Where trying takes a while, this spares it. */
+void pt_zones_note_writer(bool holding);
 
 /*
  * pcp_batch_high_lock. The kernel holds it for as long as it has a zone's lists

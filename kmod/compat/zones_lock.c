@@ -27,6 +27,9 @@ static struct percpu_rw_semaphore *hotplug_lock;
 static DEFINE_MUTEX(asking_lock);
 static DECLARE_COMPLETION(granted);
 static atomic_t errand;
+/* Unbound, so that no one busy CPU can hold it up. */
+static struct workqueue_struct *queue;
+static bool writer_seen;
 
 static void fetch_lock(struct work_struct *work)
 {
@@ -41,14 +44,19 @@ static void fetch_lock(struct work_struct *work)
 
 static DECLARE_WORK(fetcher, fetch_lock);
 
+void pt_zones_note_writer(bool holding)
+{
+	WRITE_ONCE(writer_seen, holding);
+}
+
 static bool ask_for_lock(void)
 {
 	bool got = false;
 
 	mutex_lock(&asking_lock);
-	if (atomic_read(&errand) != ABANDONED) {
+	if (!READ_ONCE(writer_seen) && atomic_read(&errand) != ABANDONED) {
 		atomic_set(&errand, ASKED);
-		queue_work(system_highpri_wq, &fetcher);
+		queue_work(queue, &fetcher);
 		got = wait_for_completion_timeout(&granted, PATIENCE);
 		if (!got && atomic_cmpxchg(&errand, ASKED, ABANDONED) == GRANTED) {
 			wait_for_completion(&granted);
@@ -70,12 +78,14 @@ const char *pt_zones_lock_init(void)
 	if (IS_ENABLED(CONFIG_LOCKDEP) || !pt_bind(pt_get_online_mems, "get_online_mems") ||
 	    !pt_bind(pt_put_online_mems, "put_online_mems"))
 		return pt_why_no_symbol("neither mem_hotplug_lock nor get_online_mems was found");
-	return NULL;
+	queue = alloc_workqueue("pagetune-lock", WQ_UNBOUND, 1);
+	return queue ? NULL : "there was no memory while loading";
 }
 
 void pt_zones_lock_exit(void)
 {
-	flush_work(&fetcher);
+	if (queue)
+		destroy_workqueue(queue);
 }
 
 bool pt_zones_trylock(void)

@@ -3,6 +3,7 @@
 #include <linux/memory.h>
 #include <linux/mm.h>
 
+#include "compat/locks.h"
 #include "core/fault.h"
 #include "core/hotplug.h"
 #include "core/worker.h"
@@ -44,6 +45,7 @@ static int memory_changed(struct notifier_block *block, unsigned long action, vo
 	const struct memory_notify *range = data;
 	struct zone *zone = NULL;
 
+	pt_zones_note_writer(action == MEM_GOING_OFFLINE);
 	if (action == MEM_GOING_OFFLINE)
 		zone = page_zone(pfn_to_page(range->start_pfn));
 	/* Only a zone that loses all its memory loses its pagesets. */

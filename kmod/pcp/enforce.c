@@ -117,6 +117,19 @@ struct pt_limits pt_kernel_limits(struct zone *zone)
 	return row_of(zone)->kernel;
 }
 
+/* The kernel decays high without the lock, and can put a stale one back. */
+static bool has_strayed(struct pt_pageset now, struct pt_limits limits)
+{
+	return !pt_limits_equal(now.limits, limits) || now.high < limits.high_min ||
+	       now.high > limits.high_max;
+}
+
+/* Frees that may not take the zone lock stay on a bypassed list. */
+static bool has_residue(struct pt_pageset now, struct pt_limits limits)
+{
+	return PT_PAGESET_HAS_LOCK && !limits.high_max && now.count;
+}
+
 /* Returns whether the kernel had overwritten limits that are still wanted. */
 static bool enforce_pageset(struct zone *zone, int cpu, const struct pt_budget *budget,
 			    struct pin *pin)
@@ -128,19 +141,45 @@ static bool enforce_pageset(struct zone *zone, int cpu, const struct pt_budget *
 
 	if (!wanted && !pin->held)
 		return false;
-
-	/* The kernel decays high without the lock, and can put a stale one back. */
-	if (!pt_limits_equal(now.limits, limits) ||
-	    now.high < limits.high_min || now.high > limits.high_max) {
+	if (has_strayed(now, limits))
 		pt_pageset_write(zone, cpu, limits);
-		pin->trim = true;
-	}
-	/* Frees that may not take the zone lock stay on a bypassed list. */
-	if (PT_PAGESET_HAS_LOCK && !limits.high_max && now.count)
-		pin->trim = true;
+	pin->trim |= has_strayed(now, limits) || has_residue(now, limits);
 	pin->limits = limits;
 	WRITE_ONCE(pin->held, wanted);
 	return wanted && overwritten;
+}
+
+static bool zone_is_settled(const struct pt_settings *settings, struct zone *zone)
+{
+	struct pt_budget budget = pt_budget_of(settings, zone, pt_kernel_limits(zone),
+					       pt_zone_pressed(zone));
+	struct zone_pins *row = row_of(zone);
+	int cpu;
+
+	if (!row || row->pressed != budget.pressed || !pt_limits_equal(row->kernel, budget.kernel))
+		return false;
+	for_each_possible_cpu(cpu) {
+		struct pt_pageset now = pt_pageset_read(zone, cpu);
+		const struct pin *pin = &row->pins[cpu];
+		struct pt_limits limits;
+
+		if (pt_wanted_limits(&budget, cpu, &limits) != pin->held || pin->trim)
+			return false;
+		if (pin->held && (!pt_limits_equal(limits, pin->limits) ||
+				  has_strayed(now, limits) || has_residue(now, limits)))
+			return false;
+	}
+	return true;
+}
+
+bool pt_enforce_settled(const struct pt_settings *settings)
+{
+	struct zone *zone;
+
+	pt_for_each_zone(zone)
+		if (!zone_is_settled(settings, zone))
+			return false;
+	return true;
 }
 
 static bool any_pin(const struct zone_pins *row, bool or_trim)

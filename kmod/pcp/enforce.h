@@ -25,6 +25,9 @@ void pt_enforce(const struct pt_settings *settings, bool count);
  */
 void pt_enforce_finish(struct pt_request *req, const struct pt_settings *settings);
 
+/* Whether pt_enforce() would find nothing to do. It spares the limits lock. */
+bool pt_enforce_settled(const struct pt_settings *settings);
+
 /* Counts the pagesets whose limits are not the kernel's. Also needs the limits lock. */
 unsigned int pt_count_strays(void);
 

@@ -244,7 +244,8 @@ static bool reconcile(void)
 	expired = pt_settings_expire(lasting);
 	if (temporary)
 		expired |= pt_settings_expire(temporary);
-	try_enforce();
+	if (pt_settings_empty(pt_pcp_settings()) || !pt_enforce_settled(pt_pcp_settings()))
+		try_enforce();
 	if (expired) {
 		pt_generation_bump();
 		emit_plain(PAGETUNE_EVENT_TYPE_EXPIRED, PAGETUNE_SOURCE_MODULE);

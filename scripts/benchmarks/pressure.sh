@@ -49,13 +49,22 @@ kills() {
 	"$WORKLOAD" physical 1 80 sh "$0" stopped_compact
 }
 
+free_mib() {
+	while read -r key kib _; do
+		[ "$key" != MemFree: ] || echo $((kib / 1024))
+	done </proc/meminfo
+}
+
 stopped_compact() {
 	for _ in 1 2 3; do
 		fill && hog "fragmented"
 		fill
+		start=$(free_mib)
 		pagetune compact --blocks 1000 >/dev/null &
-		until pagetune show | grep -q 'compaction holds'; do :; done
+		# Free memory falls as it takes blocks.
+		until [ "$(free_mib)" -lt $((start - 30)) ]; do kill -0 $!; done
 		kill -STOP $!
+		pagetune show | grep -q 'compaction holds'
 		hog "fragmented, stopped compact"
 		kill -9 $!
 		wait $! 2>/dev/null || true

@@ -30,7 +30,7 @@ std::vector<BenchShape> shapes_of(const Arguments& arguments, const Snapshot& ma
     return shapes;
 }
 
-Exit run(const Arguments& arguments) {
+Exit bench_main(const Arguments& arguments) {
     BenchOptions options{.compare_numa_stat = given(arguments, "--compare-numa-stat"),
                          .allow_large = given(arguments, "--allow-large")};
     options.runs = number_option(arguments, "--runs", 1, 1000).value_or(options.runs);
@@ -61,7 +61,7 @@ Command bench_command() {
                     {"--runs", "N", "Runs of each case (default: 5)"},
                     {"--compare-numa-stat", nullptr, "Measure with numa_stat on, and off"}} +
                 candidate_option() + allow_large_option() + dry_run_option() + force_option(),
-            run};
+            bench_main};
 }
 
 }  // namespace pagetune

@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit bypass_main(const Arguments& arguments) {
     const auto word = choice_word(arguments, 0, {"on", "off"});
     if (word.empty() || !given(arguments, "--cpus"))
         throw Error(Exit::usage, "bypass needs on or off, and --cpus",
@@ -39,7 +39,7 @@ Command bypass_command() {
             "chosen CPUs, and isolated ones need --force.",
             Options{{"--cpus", "LIST", "A list, or all, isolated or housekeeping"}} +
                 dry_run_option() + force_option(),
-            run,
+            bypass_main,
             "on|off",
             1};
 }

@@ -6,7 +6,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit compact_main(const Arguments& arguments) {
     CompactOptions options{
         .goal = {number_option(arguments, "--blocks", 1, most_blocks).value_or(0),
                  number_option(arguments, "--max-pages", 0, UINT64_MAX).value_or(UINT64_MAX),
@@ -44,7 +44,7 @@ Command compact_command() {
                     {"--timeout", "DURATION", "Start no block after this long"},
                     {"--reserve", nullptr, "Then add the gain to its node's nr_hugepages"}} +
                 zone_options() + dry_run_option() + force_option(),
-            run};
+            compact_main};
 }
 
 }  // namespace pagetune

@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit diff_main(const Arguments& arguments) {
     auto paths = arguments.words;
     if (const auto from = text_option(arguments, "--from"))
         paths.insert(paths.begin(), *from);
@@ -30,7 +30,7 @@ Command diff_command() {
             "With no B it compares A with this machine. --from is another way to give A. It never "
             "interrupts isolated CPUs.",
             source_options(),
-            run,
+            diff_main,
             "A [B]",
             2};
 }

@@ -6,7 +6,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit doctor_main(const Arguments& arguments) {
     const auto snapshot = snapshot_of(arguments, Detail::everything, Zones::optional);
     const auto findings = diagnose(snapshot);
     print(doctor_report(snapshot, findings, format_of(arguments)));
@@ -22,7 +22,7 @@ Command doctor_command() {
             "It exits with 3 on a warning or worse, and needs neither root nor the module. It "
             "never interrupts isolated CPUs.",
             source_options(),
-            run};
+            doctor_main};
 }
 
 }  // namespace pagetune

@@ -6,7 +6,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit drain_main(const Arguments& arguments) {
     Netlink module;
     const auto context = prepare(module, flags_of(arguments));
     const auto machine = read_machine(context, Detail::pagesets);
@@ -24,7 +24,7 @@ Command drain_command() {
             "It interrupts no CPU where the feature remote-drain is on. Elsewhere it interrupts "
             "the chosen CPUs, and isolated ones need --force.",
             selection_options() + dry_run_option() + force_option(),
-            run};
+            drain_main};
 }
 
 }  // namespace pagetune

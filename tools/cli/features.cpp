@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit features_main(const Arguments& arguments) {
     print(features_report(module_snapshot_of(arguments).features, format_of(arguments)));
     return Exit::done;
 }
@@ -18,7 +18,7 @@ Command features_command() {
             "pagetune features",
             "It needs the module, but not root. It never interrupts isolated CPUs.",
             source_options(),
-            run};
+            features_main};
 }
 
 }  // namespace pagetune

@@ -25,7 +25,7 @@ Map read_map(const Arguments& arguments, const Selection& selection) {
     }
 }
 
-Exit run(const Arguments& arguments) {
+Exit frag_main(const Arguments& arguments) {
     auto snapshot = snapshot_of(arguments, Detail::everything, Zones::optional);
     const auto selection = selection_of(arguments, snapshot);
     if (!given(arguments, "--types"))
@@ -65,7 +65,7 @@ Command frag_command() {
             Options{{"--svg", "FILE", "Also draw the map there"},
                     {"--types", nullptr, "Also read pagetypeinfo, which holds the zone lock"}} +
                 zone_options() + source_options(),
-            run};
+            frag_main};
 }
 
 }  // namespace pagetune

@@ -7,7 +7,7 @@
 namespace pagetune {
 namespace {
 
-Exit show_state(const Arguments& arguments) {
+Exit show_guard(const Arguments& arguments) {
     forbid(arguments, {"--dry-run"}, "without on or off");
     const auto snapshot = module_snapshot_of(arguments);
     if (!snapshot.guard)
@@ -16,10 +16,10 @@ Exit show_state(const Arguments& arguments) {
     return Exit::done;
 }
 
-Exit run(const Arguments& arguments) {
+Exit guard_main(const Arguments& arguments) {
     const auto word = choice_word(arguments, 0, {"on", "off"});
     if (word.empty())
-        return show_state(arguments);
+        return show_guard(arguments);
     forbid(arguments, {"--from", "--page-size"}, "with on or off");
     Netlink module;
     const auto flags = prepare(module, flags_of(arguments)).flags;
@@ -39,7 +39,7 @@ Command guard_command() {
             "It needs no daemon, and does nothing while there is memory to spare. It never "
             "interrupts isolated CPUs.",
             source_options() + dry_run_option(),
-            run,
+            guard_main,
             "[on|off]",
             1};
 }

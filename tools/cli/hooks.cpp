@@ -14,7 +14,7 @@ Hook find_hook(Module& module, const std::string& name) {
     return {name};
 }
 
-Exit run(const Arguments& arguments) {
+Exit hooks_main(const Arguments& arguments) {
     const auto action = choice_word(arguments, 0, {"attach", "detach"});
     const auto name = choice_word(arguments, 1, {hook_names.begin(), hook_names.end()});
     if (action.empty()) {
@@ -48,7 +48,7 @@ Command hooks_command() {
             "--force. Using a hook that is kept attached interrupts none. A hook that is in use "
             "detaches when that use ends.",
             source_options() + dry_run_option() + force_option(),
-            run,
+            hooks_main,
             "[attach|detach stat|hugeclear]",
             2};
 }

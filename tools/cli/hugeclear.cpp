@@ -7,7 +7,7 @@
 namespace pagetune {
 namespace {
 
-Exit show_state(const Arguments& arguments) {
+Exit show_hugeclear(const Arguments& arguments) {
     forbid(arguments, {"--dry-run", "--force"}, "without a mode");
     const auto snapshot = module_snapshot_of(arguments);
     if (!snapshot.hugeclear)
@@ -16,12 +16,12 @@ Exit show_state(const Arguments& arguments) {
     return Exit::done;
 }
 
-Exit run(const Arguments& arguments) {
+Exit hugeclear_main(const Arguments& arguments) {
     const auto word = choice_word(arguments, 0, {PAGETUNE_CLEAR_MODE_NAMES, "calibrate"});
     if (word != "calibrate")
         forbid(arguments, {"--size"}, "without calibrate");
     if (word.empty())
-        return show_state(arguments);
+        return show_hugeclear(arguments);
     forbid(arguments, {"--from", "--page-size"}, "with " + word);
 
     const auto size = text_option(arguments, "--size");
@@ -52,7 +52,7 @@ Command hugeclear_command() {
         "they need --force; with the hook kept attached, changing the mode does not.",
         Options{{"--size", "SIZE", "The buffer that calibrate uses, up to 1G"}} + source_options() +
             dry_run_option() + force_option(),
-        run,
+        hugeclear_main,
         "[off|auto|extent|nontemporal|calibrate]",
         1};
 }

@@ -6,7 +6,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit metrics_main(const Arguments& arguments) {
     deliver(text_option(arguments, "--output"),
             metrics_report(snapshot_of(arguments, Detail::everything),
                            given(arguments, "--per-cpu"), format_of(arguments)));
@@ -22,7 +22,7 @@ Command metrics_command() {
             "It needs neither root nor the module. It never interrupts isolated CPUs.",
             Options{{"--per-cpu", nullptr, "Add a series for each CPU of each zone"}} +
                 output_option() + source_options(),
-            run};
+            metrics_main};
 }
 
 }  // namespace pagetune

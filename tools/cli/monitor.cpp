@@ -11,7 +11,7 @@ namespace {
 
 constexpr int unload_check_ms = 500;
 
-Exit run(const Arguments& arguments) {
+Exit monitor_main(const Arguments& arguments) {
     forbid(arguments, {"--from"}, "to monitor: saved files hold no events");
     auto left = number_option(arguments, "--count", 1, UINT32_MAX).value_or(UINT64_MAX);
     const auto report = [&](const Event& event) {
@@ -48,7 +48,7 @@ Command monitor_command() {
             "never interrupts isolated CPUs.",
             {{"--count", "N", "Stop after this many events"},
              {"--from", "PATH", "Refused: saved files hold no events"}},
-            run};
+            monitor_main};
 }
 
 }  // namespace pagetune

@@ -17,7 +17,7 @@ Exit show_counters(const Arguments& arguments) {
     return Exit::done;
 }
 
-Exit run(const Arguments& arguments) {
+Exit numa_stat_main(const Arguments& arguments) {
     const auto word = choice_word(arguments, 0, {"on", "off"});
     if (word.empty())
         return show_counters(arguments);
@@ -43,7 +43,7 @@ Command numa_stat_command() {
             "it prints them first. Switching interrupts every CPU, so beside isolated ones it "
             "needs --force.",
             source_options() + dry_run_option() + force_option(),
-            run,
+            numa_stat_main,
             "[on|off]",
             1};
 }

@@ -47,7 +47,7 @@ Exit revert(const Arguments& arguments) {
     return Exit::done;
 }
 
-Exit run(const Arguments& arguments) {
+Exit profile_main(const Arguments& arguments) {
     const auto action = choice_word(arguments, 0, {"apply", "check", "revert", "export"});
     const bool changes = action == "apply" || action == "revert";
     if (action.empty() || ((action == "apply" || action == "check") && arguments.words.size() < 2))
@@ -77,7 +77,7 @@ Command profile_command() {
             "they need --force.",
             Options{{"--keep-hooks", nullptr, "With revert: detach nothing"}} + source_options() +
                 dry_run_option() + force_option(),
-            run,
+            profile_main,
             "apply|check|revert|export [FILE]",
             2};
 }

@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit recalc_main(const Arguments& arguments) {
     Netlink module;
     return print_outcome(arguments, recalculate(prepare(module, flags_of(arguments))));
 }
@@ -19,7 +19,7 @@ Command recalc_command() {
             "Overrides stay. From Linux 5.14 the watermarks are recomputed too. A dry run "
             "estimates the result with the kernel's formulas. It never interrupts isolated CPUs.",
             dry_run_option() + force_option(),
-            run};
+            recalc_main};
 }
 
 }  // namespace pagetune

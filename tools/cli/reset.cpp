@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit reset_main(const Arguments& arguments) {
     Netlink module;
     const auto context = prepare(module, flags_of(arguments));
     const auto before = read_machine(context, Detail::pagesets);
@@ -24,7 +24,7 @@ Command reset_command() {
             "isolated CPUs.",
             selection_options() + dry_run_option() +
                 Options{{"--force", nullptr, "Take over from a process that is in the way"}},
-            run};
+            reset_main};
 }
 
 }  // namespace pagetune

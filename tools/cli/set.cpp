@@ -9,7 +9,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit set_main(const Arguments& arguments) {
     Rule rule;
     if (const auto batch = number_option(arguments, "--batch", 1, PAGETUNE_MAX_BATCH))
         rule.batch = *batch;
@@ -42,7 +42,7 @@ Command set_command() {
                     {"--high", "N|SIZE", "The most pages that one CPU keeps of one zone"},
                     {"--for", "DURATION", "Revert after this long, such as 5m"}} +
                 selection_options() + allow_large_option() + dry_run_option() + force_option(),
-            run};
+            set_main};
 }
 
 }  // namespace pagetune

@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit show_main(const Arguments& arguments) {
     auto snapshot = snapshot_of(arguments, Detail::pagesets);
     const auto selection = selection_of(arguments, snapshot);
     const auto holder = snapshot.temporary ? temporary_holder(arguments) : "";
@@ -26,7 +26,7 @@ Command show_command() {
             "isolated CPUs.",
             selection_options() + source_options() +
                 Options{{"--per-cpu", nullptr, "One line for each CPU"}},
-            run};
+            show_main};
 }
 
 }  // namespace pagetune

@@ -5,7 +5,7 @@
 namespace pagetune {
 namespace {
 
-Exit run(const Arguments& arguments) {
+Exit snapshot_main(const Arguments& arguments) {
     if (!arguments.words.empty())
         forbid(arguments, {"--output"}, "with a FILE");
     const auto text = write_snapshot(snapshot_of(arguments, Detail::everything));
@@ -23,7 +23,7 @@ Command snapshot_command() {
             "With no FILE it prints the snapshot. It needs neither root nor the module. It never "
             "interrupts isolated CPUs.",
             source_options() + output_option(),
-            run,
+            snapshot_main,
             "[FILE]",
             1};
 }

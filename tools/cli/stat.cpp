@@ -17,7 +17,7 @@ Exit report_saved(const Arguments& arguments) {
     return Exit::done;
 }
 
-Exit run(const Arguments& arguments) {
+Exit stat_main(const Arguments& arguments) {
     if (given(arguments, "--from"))
         return report_saved(arguments);
     if (!arguments.program.empty())
@@ -48,7 +48,7 @@ Command stat_command() {
                 "what /proc has.",
             .options = Options{{"--interval", "DURATION", "Measure for this long (default: 5s)"}} +
                        source_options() + force_option(),
-            .run = run,
+            .run = stat_main,
             .runs_program = true};
 }
 

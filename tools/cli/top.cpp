@@ -43,7 +43,7 @@ bool interact(Screen& screen, LiveView& view, Clock::time_point until) {
     return !interrupted();
 }
 
-Exit run(const Arguments& arguments) {
+Exit top_main(const Arguments& arguments) {
     const auto interval = duration_option(arguments, "--interval").value_or(Milliseconds(1000));
     const bool interactive = output_is_terminal() && format_of(arguments) == Format::text;
     auto frames = number_option(arguments, "--count", 1, UINT32_MAX)
@@ -85,7 +85,7 @@ Command top_command() {
                     {"--count", "N", "Stop after this many frames"},
                     {"--sort", "KEY", "cached, fill, cpu or change"}} +
                 selection_options() + source_options(),
-            run};
+            top_main};
 }
 
 }  // namespace pagetune

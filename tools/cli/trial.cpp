@@ -27,7 +27,7 @@ std::vector<Candidate> all_candidates(const Arguments& arguments, const Snapshot
     return candidates;
 }
 
-Exit run(const Arguments& arguments) {
+Exit trial_main(const Arguments& arguments) {
     TrialOptions options{.command = arguments.program,
                          .prepare = text_option(arguments, "--prepare"),
                          .most_time = duration_option(arguments, "--max-time"),
@@ -78,7 +78,7 @@ Command trial_command() {
                            {"--user", "USER", "Run both commands as this user"},
                            {"--write", "FILE", "Save the winner, if there is one, as a profile"}} +
                    selection_options() + allow_large_option() + dry_run_option() + force_option(),
-        .run = run,
+        .run = trial_main,
         .runs_program = true};
 }
 

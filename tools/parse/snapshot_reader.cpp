@@ -95,6 +95,7 @@ void check_bounds(const Snapshot& snapshot) {
 }
 
 // Takes each pageset out of the document as soon as it is parsed: they are nearly all of a file.
+// NOLINTNEXTLINE(bugprone-exception-escape): the library's empty document cannot throw
 struct Reading {
     Json document;            // set once it is complete
     std::vector<Zone> lists;  // only their pagesets

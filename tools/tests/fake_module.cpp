@@ -120,7 +120,7 @@ FakeModule::FakeModule() {
     release(*this);
 }
 
-Context FakeModule::context(RequestFlags flags) {
+Context FakeModule::context(const RequestFlags& flags) {
     return {*this, flags, {root.path + "/proc", root.path + "/sys", root.path + "/state"}};
 }
 

@@ -20,7 +20,7 @@ struct FakeModule : Module {
     Attributes call(const Request& request) override;
     std::vector<Attributes> dump(const Request& request) override;
 
-    Context context(RequestFlags flags = {});
+    Context context(const RequestFlags& flags = {});
     [[nodiscard]] FakeSettings in_force() const { return temporary.value_or(lasting); }
 
     Scratch root;

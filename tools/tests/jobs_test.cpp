@@ -43,7 +43,7 @@ struct Job : testing::Test {
         return run_trial(context, machine, {{{"present"}, candidate}, {"job"}});
     }
 
-    Compaction compaction(const CompactionGoal& goal, RequestFlags flags = {}) {
+    Compaction compaction(const CompactionGoal& goal, const RequestFlags& flags = {}) {
         for (const std::uint32_t pages : {200, 10, 30, 20, 100, 100})
             fake.blocks.push_back({BlockKind::movable, 512 - pages, pages});
         const auto context = fake.context(flags);
