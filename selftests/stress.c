@@ -95,7 +95,7 @@ static int run_out_of_memory(long seed)
 	seed_random(seed);
 	for (; going(); sleep_ms(below(3000))) {
 		write_text(SYSFS "guard", below(4) ? "1" : "0");
-		progress->kills += run_hog(NO_END, below(4) ? movable.node : ANY_NODE).killed;
+		progress->kills += run_hog(NO_END, below(8) ? movable.node : ANY_NODE).killed;
 	}
 	return 0;
 }

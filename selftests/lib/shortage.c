@@ -25,6 +25,8 @@ static int take(long mib)
 			if (hog_node != ANY_NODE && !try_to_bind(memory, HUGE_PAGE, hog_node))
 				return 0;
 		}
+		/* Far faster than faults, where the kernel knows it. */
+		madvise(memory + *taken % 2 * MIB, MIB, MADV_POPULATE_WRITE);
 		touch(memory + *taken % 2 * MIB, MIB);
 	}
 	return 0;
