@@ -184,7 +184,8 @@ CASE(an_override_yields_and_comes_back)
 
 	START_SHORTAGE();
 	most = hog_after_draining();
-	ASSERT_DONE(call(nl, put_flag(setting(.batch = 127, .high = high), PAGETUNE_A_ALLOW_LARGE)));
+	ASSERT_DONE(call(nl, put_flag(setting(.batch = 127, .high = high),
+				      PAGETUNE_A_ALLOW_LARGE)));
 	subscribe(monitor);
 	EXPECT_LE(most - SLACK, hog_after_filling(NO_END).mib);
 	EXPECT_TRUE(announces_for(monitor, PAGETUNE_EVENT_TYPE_YIELDED, "override"));

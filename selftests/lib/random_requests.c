@@ -232,7 +232,8 @@ void mangle(struct message *message)
 static const char *random_word(void)
 {
 	static const char * const words[] = {
-		"auto", "mixed", "1", "0", "-0", "+5", "1e3", "\n", "on", "off", "extent", "nontemporal",
+		"auto", "mixed", "1", "0", "-0", "+5", "1e3", "\n", "on", "off", "extent",
+		"nontemporal",
 	};
 
 	return below(3) ? format("%u", random_number()) : below(2) ? random_list() : PICK(words);
@@ -246,8 +247,8 @@ int random_sysfs_write(const char **path)
 
 	if (!files.gl_pathc) {
 		glob(SYSFS "node*/*/[bh]*", 0, NULL, &files);
-		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard}", GLOB_APPEND | GLOB_BRACE,
-		     NULL, &files);
+		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard}",
+		     GLOB_APPEND | GLOB_BRACE, NULL, &files);
 	}
 	if (!files.gl_pathc)
 		return -ENOENT;
