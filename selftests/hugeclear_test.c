@@ -32,7 +32,8 @@ static int check_and_dirty(char *page, size_t fault)
 	unsigned long pfn;
 	uint64_t seen = 0;
 
-	__atomic_store_n(page + fault, 0, __ATOMIC_SEQ_CST);
+	/* A plain store: an emulator may read first for an exchange, and get the zero page. */
+	__atomic_store_n(page + fault, 0, __ATOMIC_RELAXED);
 	for (uint64_t *line = (uint64_t *)page; (char *)line < page + page_size; line += 8) {
 		seen |= line[0] | line[1] | line[2] | line[3];
 		seen |= line[4] | line[5] | line[6] | line[7];
