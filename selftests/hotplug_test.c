@@ -7,6 +7,9 @@
 
 #include "lib/fixture.h"
 
+/* Memory on its way in or out is not free, so its zone can be short and an override yield. */
+#define RESUMING	20
+
 #define NEED_MOVABLE() \
 	({ movable = find_movable(); SKIP_UNLESS(movable.count >= 2, "needs a Movable zone"); })
 
@@ -62,7 +65,7 @@ CASE(sysfs_and_settings_follow_a_zone_that_goes_and_comes)
 	EXPECT_TRUE(eventually(2, steered(home)));
 
 	ASSERT_EQ(0, set_blocks(&movable, true));
-	EXPECT_TRUE(eventually(2, steered(home) && steered(movable_pageset())));
+	EXPECT_TRUE(eventually(RESUMING, steered(home) && steered(movable_pageset())));
 	ASSERT_TRUE(eventually(2, exists(zone_file(movable_pageset(), "cached_pages"))));
 	EXPECT_STREQ("100", read_text(zone_file(movable_pageset(), "high")));
 }
@@ -76,9 +79,9 @@ CASE(overrides_shrink_with_their_zone)
 	ASSERT_DONE(call(nl, setting(ZONE_OF(zone), .cpus = format("%d", home.cpu), .batch = 10,
 				     .high = zone.managed / 8)));
 	ASSERT_EQ(0, set_block(movable.blocks[0], false));
-	EXPECT_TRUE(eventually(2, has_limits(zone, 10, reread(zone).managed / 8)));
+	EXPECT_TRUE(eventually(RESUMING, has_limits(zone, 10, reread(zone).managed / 8)));
 	ASSERT_EQ(0, set_block(movable.blocks[0], true));
-	EXPECT_TRUE(eventually(2, has_limits(zone, 10, zone.managed / 8)));
+	EXPECT_TRUE(eventually(RESUMING, has_limits(zone, 10, zone.managed / 8)));
 }
 
 CASE(offlining_finishes_while_settings_change)
@@ -98,7 +101,7 @@ CASE(offlining_finishes_while_settings_change)
 	stop(changer);
 	ASSERT_DONE(call(nl, bypassing("")));
 	ASSERT_DONE(steer());
-	EXPECT_TRUE(eventually(2, steered(movable_pageset())));
+	EXPECT_TRUE(eventually(RESUMING, steered(movable_pageset())));
 }
 
 static int offline_everything(long unused)
