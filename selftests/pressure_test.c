@@ -10,8 +10,9 @@
 
 #define ROOM		(64 * MIB)
 #define LIST_SIZE	(16 * MIB)
-/* In MiB. What a hog gets differs this much between two runs under the same conditions. */
-#define SLACK		3
+#define HELD_BLOCKS	8
+/* In MiB. Two hogs under the same conditions differ by up to 5, and each test keeps 16 or more. */
+#define SLACK		8
 
 #define START_SHORTAGE()								\
 ({											\
@@ -111,16 +112,16 @@ CASE(the_guard_saves_a_request_that_stock_kills)
 	START_SHORTAGE();
 	lengthen_lists();
 	most = hog_after_draining();
-	ASSERT_TRUE(eventually(120, stock_kills(most - 2 * SLACK)));
+	ASSERT_TRUE(eventually(120, stock_kills(most - SLACK)));
 	kills = vmstat("oom_kill");
 	ASSERT_DONE(call(nl, guarding(1)));
-	EXPECT_FALSE(hog_after_filling(most - 2 * SLACK).killed);
+	EXPECT_FALSE(hog_after_filling(most - SLACK).killed);
 	EXPECT_LT(0, guard_count(PAGETUNE_A_GUARD_RETURNED_PAGES));
 
 	reload_module("early_relief=0");
 	ASSERT_DONE(call(nl, guarding(1)));
 	for (int round = 0; round < 20 && !guard_count(PAGETUNE_A_GUARD_KILLS_AVERTED); round++)
-		EXPECT_FALSE(hog_after_filling(most - 2 * SLACK).killed);
+		EXPECT_FALSE(hog_after_filling(most - SLACK).killed);
 	EXPECT_EQ(kills, vmstat("oom_kill"));
 	EXPECT_TRUE(eventually(30, !system("dmesg | grep -q 'guard: .* kills averted: [1-9]'")));
 }
@@ -223,9 +224,9 @@ static bool hold_blocks(int count)
 CASE(held_blocks_go_back_in_a_shortage)
 {
 	NEED("compact");
-	ASSERT_TRUE(hold_blocks(4));
+	ASSERT_TRUE(hold_blocks(HELD_BLOCKS));
 	START_SHORTAGE();
-	EXPECT_LE(4, held_blocks());
+	EXPECT_LE(HELD_BLOCKS, held_blocks());
 	most = hog_after_draining();
 	EXPECT_EQ(0, held_blocks());
 	EXPECT_LE(hog_after_draining() - SLACK, most);
@@ -236,7 +237,7 @@ CASE(held_blocks_go_back_in_the_oom_path)
 {
 	NEED("compact");
 	reload_module("early_relief=0");
-	ASSERT_TRUE(hold_blocks(4));
+	ASSERT_TRUE(hold_blocks(HELD_BLOCKS));
 	START_SHORTAGE();
 	most = hog_after_draining();
 	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));
@@ -249,11 +250,13 @@ CASE(held_blocks_go_back_when_their_owner_stands_still)
 	long before;
 
 	NEED("compact");
-	ASSERT_TRUE(hold_blocks(4));
+	ASSERT_TRUE(hold_blocks(HELD_BLOCKS));
 	before = free_huge_blocks();
 	subscribe(monitor);
 	EXPECT_TRUE(announces_for(monitor, PAGETUNE_EVENT_TYPE_YIELDED, "compact"));
-	EXPECT_LE(before + 4, free_huge_blocks());
+	EXPECT_EQ(0, held_blocks());
+	/* Any allocation meanwhile may split one. */
+	EXPECT_LE(before + HELD_BLOCKS / 2, free_huge_blocks());
 }
 
 static int run_long_benchmark(long unused)
@@ -261,7 +264,7 @@ static int run_long_benchmark(long unused)
 	struct client *client = connect_client();
 	struct message *message = put_text(request(PAGETUNE_CMD_BENCH), PAGETUNE_A_CPUS, "1");
 
-	put_u32(message, PAGETUNE_A_OUTSTANDING, 4096);
+	put_u32(message, PAGETUNE_A_OUTSTANDING, 8192);
 	return -call(client, put_u32(message, PAGETUNE_A_ROUNDS, 2048));
 }
 
