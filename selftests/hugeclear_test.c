@@ -158,9 +158,15 @@ static int use_small_thp(long unused)
 	return (any & STALE) | all;
 }
 
+/* Once that fault is inlined, nothing shows the module where a page came from. */
+static bool small_fault_has_a_name(void)
+{
+	return !system("grep -Eq ' (do_anonymous_page|alloc_anon_folio)$' /proc/kallsyms");
+}
+
 CASE(thp_of_64k_is_zero_and_skipped_only_if_zeroed)
 {
-	bool zeroes = booted_with("heap alloc:on, heap free:off");
+	bool zeroes = booted_with("heap alloc:on, heap free:off") && small_fault_has_a_name();
 
 	NEED("hugeclear");
 	SKIP_UNLESS(exists(SMALL_THP "enabled"), "needs THP of several sizes");
