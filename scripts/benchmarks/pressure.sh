@@ -46,7 +46,10 @@ kills() {
 	quietly guard on
 	echo "$request MiB, guard: $(survivals $request)"
 	quietly guard off
-	"$WORKLOAD" physical 1 80 sh "$0" stopped_compact
+	# Afresh each time: with too little left to do, compact ends before it can be stopped.
+	for _ in 1 2 3; do
+		"$WORKLOAD" physical 1 80 sh "$0" stopped_compact
+	done
 }
 
 free_mib() {
@@ -56,19 +59,17 @@ free_mib() {
 }
 
 stopped_compact() {
-	for _ in 1 2 3; do
-		fill && hog "fragmented"
-		fill
-		start=$(free_mib)
-		pagetune compact --blocks 1000 >/dev/null &
-		# Free memory falls as it takes blocks.
-		until [ "$(free_mib)" -lt $((start - 30)) ]; do kill -0 $!; done
-		kill -STOP $!
-		pagetune show | grep -q 'compaction holds'
-		hog "fragmented, stopped compact"
-		kill -9 $!
-		wait $! 2>/dev/null || true
-	done
+	fill && hog "fragmented"
+	fill
+	start=$(free_mib)
+	pagetune compact --blocks 1000 >/dev/null &
+	# Free memory falls as it takes blocks.
+	until [ "$(free_mib)" -lt $((start - 30)) ]; do kill -0 $!; done
+	kill -STOP $!
+	pagetune show | grep -q 'compaction holds'
+	hog "fragmented, stopped compact"
+	kill -9 $!
+	wait $! 2>/dev/null || true
 }
 
 # Usage: greedy CASE PARAMETER...
