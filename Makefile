@@ -12,8 +12,8 @@ SEED ?= 1
 DURATION ?= 600
 ROUNDS ?= 100000
 
-.PHONY: all module clean demo test test-matrix test-install stress fuzz fuzz-parsers bench \
-	bench-guest lint
+.PHONY: all module clean demo test test-kernel test-matrix test-install stress fuzz \
+	fuzz-parsers bench bench-guest lint
 
 all: command $(if $(HAVE_HEADERS)$(filter-out file,$(origin KDIR)),module)
 ifeq ($(HAVE_HEADERS),)
@@ -37,6 +37,10 @@ demo:
 test:
 	@scripts/deps test
 	@scripts/run-tests test
+
+# It installs nothing, so that it needs no root.
+test-kernel:
+	@scripts/test-kernel $(if $(IMAGE),--image "$(IMAGE)") $(if $(HEADERS),--headers "$(HEADERS)")
 
 test-matrix:
 	@scripts/deps matrix

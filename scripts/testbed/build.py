@@ -17,7 +17,7 @@ ABOUT_THE_TOOLCHAIN = re.compile(
 @functools.cache
 def module(kernel: Kernel, *extra: str, sources: str = "kmod",
            variant: str = "") -> Path:
-    """Builds with W=1, and takes any warning for an error."""
+    """Builds with W=1. On a kernel of the matrix, a warning is an error."""
     files = kernels.fetch(kernel)
     folder = BUILD / sources / (kernel.name + variant)
     flags = " ".join([*files.make_variables, "W=1", *extra])
@@ -26,7 +26,7 @@ def module(kernel: Kernel, *extra: str, sources: str = "kmod",
                      f"KDIR={files.kdir}", f"MODULE_BUILD={folder}",
                      f"MODULE_SOURCE={sources}", f"KBUILD_FLAGS={flags}")
         output = ABOUT_THE_TOOLCHAIN.sub("", output)
-        if re.search(r"warning:|error:", output, re.IGNORECASE):
+        if not kernel.image and re.search(r"(?i)warning:|error:", output):
             for stale in folder.rglob("*.o"):
                 stale.unlink()
             raise Failure(f"warnings on kernel {kernel.name}:\n{output}")

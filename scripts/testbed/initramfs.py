@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Collects a guest's files and packs them as a cpio archive."""
 
-import lzma
 import re
 import stat
 import subprocess
@@ -16,6 +15,8 @@ Files = dict[str, Path | bytes]
 # In load order. A kernel has each one built in, or as a module, or not at all.
 DRIVERS = ("virtio", "virtio_ring", "virtio_pci_legacy_dev",
            "virtio_pci_modern_dev", "virtio_pci", "virtio_balloon")
+UNPACKERS = {".ko": ["cat"], ".xz": ["xz", "-dc"], ".zst": ["zstd", "-dc"],
+             ".gz": ["gzip", "-dc"]}
 LOADED_AT_RUN_TIME = ("/lib/terminfo/l/linux",
                       "/usr/lib/x86_64-linux-gnu/gconv/gconv-modules",
                       "/usr/lib/x86_64-linux-gnu/gconv/gconv-modules.cache",
@@ -48,14 +49,11 @@ def packaged_program(root: Path, name: str) -> Files:
                for path in re.findall(r"(/\S+) \(0x", listing.stdout)}}
 
 
-def drivers(root: Path) -> Files:
-    files: Files = {}
-    for order, name in enumerate(DRIVERS):
-        for path in root.glob(f"**/kernel/drivers/virtio/{name}.ko*"):
-            data = path.read_bytes()
-            files[f"/drivers/{order}-{name}.ko"] = (
-                lzma.decompress(data) if path.suffix == ".xz" else data)
-    return files
+def drivers(folder: Path) -> Files:
+    return {f"/drivers/{order}-{name}.ko":
+            subprocess.check_output([*UNPACKERS[path.suffix], path])
+            for order, name in enumerate(DRIVERS)
+            for path in folder.glob(f"drivers/virtio/{name}.ko*")}
 
 
 def base(kernel: Kernel) -> Files:
@@ -70,8 +68,8 @@ def base(kernel: Kernel) -> Files:
         "/etc/group": b"root:x:0:\nnogroup:x:65534:\n",
         "/pagetune.ko": build.module(kernel),
     }
-    if not kernel.configs:
-        files |= drivers(kernels.fetch(kernel).root)
+    if folder := kernels.fetch(kernel).drivers:
+        files |= drivers(folder)
     if kernel.arch == "amd64":
         files |= program(build.command(), "/usr/bin/pagetune")
         files |= {name: Path(name) for name in LOADED_AT_RUN_TIME}

@@ -12,6 +12,7 @@ from .host import Failure, cached, say
 from .matrix import Kernel
 
 HOST_SUITE = "bookworm"
+NO_MODULE_BTF = "CONFIG_DEBUG_INFO_BTF_MODULES="
 CROSS_PREFIX = {"amd64": "", "arm64": "aarch64-linux-gnu-"}
 
 
@@ -19,7 +20,7 @@ CROSS_PREFIX = {"amd64": "", "arm64": "aarch64-linux-gnu-"}
 class KernelFiles:
     image: Path
     kdir: Path
-    root: Path
+    drivers: Path | None
     make_variables: tuple[str, ...] = ()
 
 
@@ -90,22 +91,26 @@ def fetch_stock(kernel: Kernel, root: Path) -> None:
 
 
 def fetch(kernel: Kernel) -> KernelFiles:
+    if kernel.image and kernel.headers:
+        return KernelFiles(kernel.image, kernel.headers, kernel.drivers,
+                           (NO_MODULE_BTF,))
     if kernel.configs:
         root = source.build_kernel(kernel)
-        return KernelFiles(root / "vmlinuz", root, root)
+        return KernelFiles(root / "vmlinuz", root, None)
 
     root = cached(f"kernels/{kernel.name}",
                   lambda folder: fetch_stock(kernel, folder))
     cross = CROSS_PREFIX[kernel.arch]
     compiler = (root / "usr/bin" / kernel.compiler
                 if needs_own_toolchain(kernel) else cross + kernel.compiler)
-    variables = [f"CC={compiler}", "CONFIG_DEBUG_INFO_BTF_MODULES="]
+    variables = [f"CC={compiler}", NO_MODULE_BTF]
     if cross:
         variables += [f"ARCH={kernel.arch}", f"CROSS_COMPILE={cross}"]
     return KernelFiles(
         only(root, "boot/vmlinuz-*", "usr/lib/modules/*/vmlinuz"),
         only(root, f"usr/src/linux-headers-*-{kernel.arch}"),
-        root, tuple(variables))
+        only(root, "lib/modules/*/kernel", "usr/lib/modules/*/kernel"),
+        tuple(variables))
 
 
 def fetch_emulator() -> Path:

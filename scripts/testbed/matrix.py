@@ -3,6 +3,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .host import ROOT, Failure
@@ -22,6 +23,10 @@ class Kernel:
     features_off: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()
+    # Only a kernel that the user brings has these.
+    image: Path | None = None
+    headers: Path | None = None
+    drivers: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ def frozen(value: Any) -> Any:
 with open(ROOT / "scripts/matrix.toml", "rb") as matrix_file:
     MATRIX = frozen(tomllib.load(matrix_file))
 
-FEATURES: tuple[str, ...] = MATRIX["features"]
+TESTS_OF: dict[str, tuple[str, ...]] = MATRIX["features"]
+FEATURES = tuple(TESTS_OF)
 RUNS: dict[str, dict[str, Any]] = MATRIX["run"]
 KERNELS = {name: Kernel(name, **table)
            for name, table in MATRIX["kernel"].items()}

@@ -33,6 +33,8 @@ class Tally:
     passed: int = 0
     skipped: int = 0
     failures: list[str] = field(default_factory=list)
+    # The kselftests among those that passed, as PROGRAM:TEST.
+    passes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         return (f"{self.passed} passed, {len(self.failures)} failed, "
@@ -45,6 +47,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
         result.passed += tally.passed
         result.skipped += tally.skipped
         result.failures += tally.failures
+        result.passes += tally.passes
     return result
 
 
@@ -55,9 +58,10 @@ def tally_of(result: unittest.TestResult) -> Tally:
     return Tally(passed=result.testsRun - len(bad), failures=sorted(bad))
 
 
-def judge(output: str, programs: Iterable[str], skips: Iterable[str]) -> Tally:
-    """Skips must be exactly those listed, and every program must finish
-    with a result for each test that it planned."""
+def judge(output: str, programs: Iterable[str],
+          skips: Iterable[str] | None) -> Tally:
+    """Skips must be exactly those listed, if there is a list. Every program
+    must finish with a result for each test that it planned."""
     tally = Tally()
     unfinished = set(programs)
     program = ""
@@ -72,7 +76,8 @@ def judge(output: str, programs: Iterable[str], skips: Iterable[str]) -> Tally:
         elif result := RESULT.fullmatch(line.removeprefix("# ").rstrip()):
             awaited -= 1
             name = f"{program}:{result[2]}"
-            listed = any(fnmatch.fnmatch(name, skip) for skip in skips)
+            listed = bool(result[3]) if skips is None else any(
+                fnmatch.fnmatch(name, skip) for skip in skips)
             if result[1]:
                 tally.failures.append(name)
             elif result[3] and not listed:
@@ -83,6 +88,7 @@ def judge(output: str, programs: Iterable[str], skips: Iterable[str]) -> Tally:
                 tally.skipped += 1
             else:
                 tally.passed += 1
+                tally.passes.append(name)
     tally.failures += [
         f"{name} (did not end well)" for name in sorted(unfinished)
         if not any(known.startswith(f"{name}:") for known in tally.failures)]
@@ -139,7 +145,7 @@ def run_guest(kernel: Kernel, machine: Machine,
         except Failure as failure:
             faults.append(str(failure))
     tally = judge(log.read_text(errors="replace"), programs,
-                  kernel.skips + machine.skips)
+                  None if kernel.image else kernel.skips + machine.skips)
     tally.failures += faults
     say(f"{kernel.name} on {machine.name}: {tally} "
         f"({time.monotonic() - start:.0f} s)")
