@@ -64,6 +64,9 @@ static void have_spinner(enum chore chore)
 
 static void start_spinner(int policy)
 {
+	/* Throttling would switch it out every second, and so spoil many a long window. */
+	if (policy == SCHED_FIFO)
+		change_file("/proc/sys/kernel/sched_rt_runtime_us", "-1");
 	next_chore = shared_memory(sizeof(*next_chore));
 	spinner = spawn(spin, policy);
 	have_spinner(FREE_PAGES);
