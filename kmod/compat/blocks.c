@@ -3,7 +3,7 @@
 
 #include "compat/blocks.h"
 
-#define MIGRATETYPE_BITS 7
+#define TYPE_BITS 3
 
 const char *pt_blocks_size_init(void)
 {
@@ -15,6 +15,8 @@ const char *pt_blocks_read_init(void)
 {
 	if (!IS_ENABLED(CONFIG_SPARSEMEM_VMEMMAP))
 		return "the kernel's page array is not contiguous (CONFIG_SPARSEMEM_VMEMMAP)";
+	if (__is_defined(PT_HAVE_BLOCK_BITS_UP) == __is_defined(PT_HAVE_BLOCK_BITS_DOWN))
+		return "this kernel keeps the types of pageblocks in no order that we know";
 	return pt_blocks_size_init();
 }
 
@@ -36,8 +38,11 @@ bool pt_block_is_movable_type(unsigned long pfn)
 #if defined(CONFIG_SPARSEMEM) && defined(PT_HAVE_BLOCK_ORDER)
 	unsigned long *bitmap = section_to_usemap(__pfn_to_section(pfn));
 	unsigned long bit = (pfn % PAGES_PER_SECTION >> PT_BLOCK_ORDER) * NR_PAGEBLOCK_BITS;
+	unsigned int shift = bit % BITS_PER_LONG;
 
-	return (READ_ONCE(bitmap[BIT_WORD(bit)]) >> bit % BITS_PER_LONG & MIGRATETYPE_BITS) ==
+	if (__is_defined(PT_HAVE_BLOCK_BITS_DOWN))
+		shift = BITS_PER_LONG - TYPE_BITS - shift;
+	return (READ_ONCE(bitmap[BIT_WORD(bit)]) >> shift & (BIT(TYPE_BITS) - 1)) ==
 	       MIGRATE_MOVABLE;
 #else
 	return false;
