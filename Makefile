@@ -55,7 +55,7 @@ fuzz-parsers:
 	@$(MAKE) -s -j$(JOBS) $(BUILD)/fuzz/parsers
 	@scripts/fuzz-parsers 10 $(SEED)
 
-test-install: deb
+test-install: deb rpm
 	@scripts/deps install
 	@scripts/test-install
 
