@@ -10,9 +10,9 @@
  *	Runs COMMAND, then faults huge pages and prints how many it got.
  * workload fill MIB
  *	Each CPU allocates that much, and frees it.
- * workload hog [MIB]
- *	Takes that much memory, or all. Prints what it got and, if it was killed,
- *	the KiB on the lists in the kernel's report.
+ * workload hog [MIB [NODE]]
+ *	Takes that much memory, or with 0 all, from any node or that one.
+ *	Prints what it got and, if it was killed, the KiB on the lists in the kernel's report.
  */
 #include <sys/mman.h>
 
@@ -61,9 +61,9 @@ static int thpscale(char **command)
 	return status;
 }
 
-static int hog(const char *mib)
+static int hog(const char *mib, const char *node)
 {
-	struct hog hog = run_hog(mib ? atol(mib) : NO_END, ANY_NODE);
+	struct hog hog = run_hog((mib ? atol(mib) : 0) ?: NO_END, node ? atoi(node) : ANY_NODE);
 
 	printf("%ld %ld\n", hog.mib, hog.killed ? listed_at_last_kill() * getpagesize() / 1024 : 0);
 	return hog.killed;
@@ -77,7 +77,7 @@ int main(int argc, char **argv)
 	if (argc > 1 && !strcmp(argv[1], "thpscale"))
 		return thpscale(argv + 2);
 	if (argc > 1 && !strcmp(argv[1], "hog"))
-		return hog(argv[2]);
+		return hog(argv[2], argc > 3 ? argv[3] : NULL);
 	if (argc > 2 && !strcmp(argv[1], "fill")) {
 		fill_every_list(atol(argv[2]) * MIB);
 		return 0;

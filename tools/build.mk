@@ -2,12 +2,25 @@
 # The command and its unit tests. Included by the top Makefile.
 
 CXXFLAGS ?= -O2
-PACKAGES := libnl-genl-3.0 ncursesw fmt
+PKG_CONFIG ?= pkg-config
+
+# For another architecture, SYSROOT holds its libraries and their headers.
+ifneq ($(CROSS_COMPILE),)
+CXX := $(CROSS_COMPILE)g++
+endif
+ifneq ($(SYSROOT),)
+TRIPLET := $(shell $(CXX) -dumpmachine)
+CXX += --sysroot=$(SYSROOT)
+PKG_CONFIG := PKG_CONFIG_SYSROOT_DIR=$(SYSROOT) \
+	PKG_CONFIG_LIBDIR=$(SYSROOT)/usr/lib/$(TRIPLET)/pkgconfig pkg-config
+endif
+
+PACKAGES := libnl-genl-3.0 ncursesw fmt libarchive
 PT_CPPFLAGS = -Itools -Ikmod -Ikmod/abi/include -Ikmod/abi/include/uapi \
 	-DPAGETUNE_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 PT_CXXFLAGS = -std=c++20 -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
-PT_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lunistring
+PT_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lunistring
 WERROR ?= -Werror
 
 # The rooms that do no I/O, and then the rest.
@@ -29,7 +42,7 @@ $(BUILD)/pagetune: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS)
 
 $(BUILD)/benchmarks: $(BUILD)/tools/bench/benchmarks.o $(BUILD)/tools/model/blocks.o $(ROUTINES)
-	$(CXX) $(LDFLAGS) -o $@ $^ $(shell pkg-config --libs benchmark)
+	$(CXX) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs benchmark)
 
 # The module's own source, with the kernel's restriction to integer registers.
 $(ROUTINES): kmod/hugeclear/routines.c
@@ -47,7 +60,7 @@ $(BUILD)/fuzz/%.o: %.cpp tools/build.mk
 
 $(BUILD)/unit-tests: $(TEST_OBJECTS) $(ROUTINES) $(LIBRARY_OBJECTS)
 	@echo "  LINK    $@"
-	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(shell pkg-config --libs gtest_main gmock)
+	@$(CXX) $(LDFLAGS) -o $@ $^ $(PT_LIBS) $(shell $(PKG_CONFIG) --libs gtest_main gmock)
 
 # Code that runs once needs no optimiser, which is most of its build time.
 $(TEST_OBJECTS): override CXXFLAGS += -O0

@@ -49,6 +49,35 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
+std::optional<std::string_view> text_after(std::string_view text, std::string_view marker) {
+    const auto at = text.find(marker);
+    return at == std::string_view::npos ? std::nullopt
+                                        : std::optional(text.substr(at + marker.size()));
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+    if (!contains(text, from))
+        return;
+    std::string result;
+    std::string_view rest = text;
+    for (auto at = rest.find(from); at != std::string_view::npos; at = rest.find(from)) {
+        result.append(rest.substr(0, at)).append(to);
+        rest.remove_prefix(at + from.size());
+    }
+    text = result.append(rest);
+}
+
+bool starts_like(std::string_view text, std::string_view pattern) {
+    return std::ranges::equal(text.substr(0, pattern.size()), pattern, [](char c, char like) {
+        return like == '9' ? is_digit(c) : c == like;
+    });
+}
+
+bool is_all_numbers(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return is_digit(c) || is_blank(c); }) &&
+           !trim(text).empty();
+}
+
 std::string_view trim(std::string_view text) {
     while (!text.empty() && is_blank(text.front()))
         text.remove_prefix(1);
@@ -92,6 +121,15 @@ std::optional<std::uint64_t> to_number(std::string_view text) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     if (error != std::errc() || end != text.end())
         return std::nullopt;
+    return value;
+}
+
+std::optional<std::uint64_t> take_digits(std::string_view& text, int base) {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+    if (error != std::errc())
+        return std::nullopt;
+    text.remove_prefix(end - text.begin());
     return value;
 }
 

@@ -15,6 +15,25 @@ constexpr bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
+constexpr bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+// What follows the first `marker`.
+std::optional<std::string_view> text_after(std::string_view text, std::string_view marker);
+
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+
+// Whether it starts like `pattern`, in which 9 stands for any digit.
+bool starts_like(std::string_view text, std::string_view pattern);
+
+// Whether it has words, and each is a number.
+bool is_all_numbers(std::string_view text);
+
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
@@ -24,6 +43,9 @@ std::string_view take_word(std::string_view& text);
 
 // Decimal digits and nothing else.
 std::optional<std::uint64_t> to_number(std::string_view text);
+
+// Removes and returns the number that the text starts with.
+std::optional<std::uint64_t> take_digits(std::string_view& text, int base = 10);
 
 // Undoes what editors and web pages do to text: byte-order marks, UTF-16, no-break spaces.
 std::string plain_text(std::string bytes);

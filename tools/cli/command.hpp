@@ -51,6 +51,7 @@ Command numa_stat_command();
 Command monitor_command();
 Command hooks_command();
 Command doctor_command();
+Command explain_command();
 Command stat_command();
 Command top_command();
 Command snapshot_command();

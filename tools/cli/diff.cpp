@@ -9,15 +9,20 @@ Exit diff_main(const Arguments& arguments) {
     auto paths = arguments.words;
     if (const auto from = text_option(arguments, "--from"))
         paths.insert(paths.begin(), *from);
-    if (paths.empty() || paths.size() > 2)
-        throw Error(Exit::usage, "diff takes one or two snapshots or folders",
+    if (paths.empty() || paths.size() > 2 || paths == std::vector<std::string>{"-", "-"})
+        throw Error(Exit::usage, "diff takes one or two inputs, and standard input only once",
                     "Write it like pagetune diff before.json after.json.");
     const auto read = [&](const std::string& path) {
-        return read_saved(path, Detail::everything, page_size_of(arguments));
+        return evidence_of(arguments, path, {.zones = Zones::optional});
     };
-    const auto before = read(paths[0]);
-    print(diff_report(before, paths.size() == 2 ? read(paths[1]) : read_live(Detail::everything),
-                      format_of(arguments)));
+    const auto one = read(paths[0]);
+    const auto format = format_of(arguments);
+    if (paths.size() == 2)
+        print(diff_report(one.snapshot, read(paths[1]).snapshot, format));
+    else if (one.series)
+        print(diff_report(one.series->first, one.series->last, format, one.series->seconds));
+    else
+        print(diff_report(one.snapshot, read_live(Detail::everything), format));
     return Exit::done;
 }
 
@@ -25,9 +30,10 @@ Exit diff_main(const Arguments& arguments) {
 
 Command diff_command() {
     return {"diff",
-            "Compare two snapshots or folders of saved files",
+            "Compare two saved machines, or samples of one",
             "pagetune diff before.json after.json",
-            "With no B it compares A with this machine. --from is another way to give A. It never "
+            "A and B are anything that --from takes, which is another way to give A. With no B it "
+            "compares the first and last samples in A, or else A with this machine. It never "
             "interrupts isolated CPUs.",
             source_options(),
             diff_main,

@@ -2,14 +2,26 @@
 #include "report/doctor.hpp"
 
 #include "cli/options.hpp"
+#include "doctor/explanation.hpp"
+#include "system/logs.hpp"
 
 namespace pagetune {
 namespace {
 
 Exit doctor_main(const Arguments& arguments) {
-    const auto snapshot = snapshot_of(arguments, Detail::everything, Zones::optional);
-    const auto findings = diagnose(snapshot);
-    print(doctor_report(snapshot, findings, format_of(arguments)));
+    std::vector<ReportGroup> groups;
+    const auto group = [&](const MemoryReport& report) { add_to_groups(report, groups); };
+    const auto input = text_option(arguments, "--from");
+    const auto evidence =
+        input ? evidence_of(arguments, *input, {.zones = Zones::optional, .reports = group})
+              : Evidence{.snapshot = snapshot_of(arguments, Detail::everything),
+                         .has_log = read_live_log(group).has_value()};
+    const auto findings = diagnose(evidence.snapshot, findings_of(groups));
+    auto gaps = unchecked(evidence.snapshot);
+    if (!evidence.has_log)
+        gaps.emplace_back(input ? "failed allocations, since there is no kernel log"
+                                : "failed allocations, since only root may read the kernel's log");
+    print(doctor_report(evidence, findings, gaps, format_of(arguments)));
     return !findings.empty() && findings[0].severity > Severity::info ? Exit::findings : Exit::done;
 }
 

@@ -2,12 +2,14 @@
 #include "cli/options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "base/text.hpp"
 #include "client/leases.hpp"
+#include "report/evidence.hpp"
 #include "report/pagesets.hpp"
 #include "system/process_table.hpp"
 
@@ -29,8 +31,9 @@ Options selection_options() {
 }
 
 Options source_options() {
-    return {{"--from", "PATH", "Read a saved file, folder, sosreport or snapshot"},
-            {"--page-size", "SIZE", "The saved machine's page size, such as 64K"}};
+    return {
+        {"--from", "PATH", "Read a saved text, folder, archive or snapshot; - is standard input"},
+        {"--page-size", "SIZE", "The saved machine's page size, such as 64K"}};
 }
 
 Options dry_run_option() {
@@ -130,9 +133,16 @@ Selection selection_of(const Arguments& arguments, const Snapshot& machine, Cpus
     return selection;
 }
 
+Evidence evidence_of(const Arguments& arguments, const std::string& input, Wanted wanted) {
+    wanted.page_size = page_size_of(arguments);
+    auto evidence = read_evidence(input, wanted);
+    remark(evidence_note(evidence));
+    return evidence;
+}
+
 Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones) {
     if (const auto path = text_option(arguments, "--from"))
-        return read_saved(*path, detail, page_size_of(arguments), zones);
+        return evidence_of(arguments, *path, {detail, zones}).snapshot;
     forbid(arguments, {"--page-size"}, "without --from");
     return read_live(detail);
 }

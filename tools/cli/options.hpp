@@ -9,6 +9,7 @@
 #include "model/trial.hpp"
 #include "report/format.hpp"
 #include "system/output.hpp"
+#include "system/saved.hpp"
 
 // The options that commands share, and how to read them.
 namespace pagetune {
@@ -47,6 +48,9 @@ RequestFlags flags_of(const Arguments& arguments);
 std::optional<std::uint64_t> page_size_of(const Arguments& arguments);
 Selection selection_of(const Arguments& arguments, const Snapshot& machine,
                        Cpus among = Cpus::online);
+
+// Reads a saved machine, and says on standard error what it found and left out.
+Evidence evidence_of(const Arguments& arguments, const std::string& input, Wanted wanted);
 
 // The machine that --from names, or else this one.
 Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zones::required);

@@ -18,7 +18,7 @@ Exit snapshot_main(const Arguments& arguments) {
 
 Command snapshot_command() {
     return {"snapshot",
-            "Save everything that show and doctor read, as one JSON file",
+            "Save the state that show and doctor read, as one JSON file",
             "pagetune snapshot before.json",
             "With no FILE it prints the snapshot. It needs neither root nor the module. It never "
             "interrupts isolated CPUs.",

@@ -9,11 +9,13 @@ namespace {
 
 Exit report_saved(const Arguments& arguments) {
     forbid(arguments, {"--interval", "--force"}, "with --from");
-    const auto saved = snapshot_of(arguments, Detail::everything, Zones::optional);
-    if (!saved.vmstat.contains("pgfree") || !arguments.program.empty())
-        throw Error(Exit::usage, "stat --from needs a whole saved vmstat, and runs no command",
-                    "Give a snapshot, or a folder with a copy of /proc/vmstat.");
-    print(stat_report(saved_activity(saved), {}, format_of(arguments)));
+    const auto evidence = evidence_of(arguments, text_option(arguments, "--from").value_or(""),
+                                      {.zones = Zones::optional});
+    if (!has_whole_vmstat(evidence.snapshot) || !arguments.program.empty())
+        throw Error(
+            Exit::usage, "stat --from needs a whole saved vmstat, and runs no command",
+            "Give a snapshot, or a copy of /proc/vmstat. pagetune diff takes excerpts too.");
+    print(stat_report(saved_activity(evidence), {}, format_of(arguments)));
     return Exit::done;
 }
 

@@ -53,12 +53,15 @@ Exit top_main(const Arguments& arguments) {
         choice_word({.words = {text_option(arguments, "--sort").value_or("cached")}}, 0, keys);
     LiveView view{.sort = static_cast<SortKey>(std::ranges::find(keys, key) - keys.begin())};
 
+    const auto saved = given(arguments, "--from")
+                           ? std::optional(snapshot_of(arguments, Detail::counters))
+                           : std::nullopt;
     catch_interrupts();
     std::optional<Screen> screen;
     for (auto last = Clock::now(); frames-- > 0;) {
         // CPUs may have been isolated since the last frame.
         move_to_housekeeping();
-        const auto machine = snapshot_of(arguments, Detail::counters);
+        const auto machine = saved ? *saved : snapshot_of(arguments, Detail::counters);
         add_sample(view, select(machine, selection_of(arguments, machine)), seconds_since(last));
         last = Clock::now();
         if (interactive && !screen)

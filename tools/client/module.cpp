@@ -2,6 +2,7 @@
 #include "client/module.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/pagetune.h>
 
 namespace pagetune {

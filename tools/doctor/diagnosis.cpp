@@ -2,13 +2,14 @@
 #include "doctor/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "model/blocks.hpp"
 #include "model/formula.hpp"
+#include "model/pressure.hpp"
 #include "model/traits.hpp"
 
 namespace pagetune {
@@ -124,54 +125,48 @@ void check_switches(const Snapshot& snapshot, Findings& findings) {
              {{"thp_fault_alloc", find_counter(snapshot.vmstat, "thp_fault_alloc").value_or(0)}}});
 }
 
-void check_fragmentation(const Snapshot& snapshot, const FreeArea& area, Findings& findings) {
-    const auto order = huge_order(snapshot.page_size, area);
-    const auto pages = pages_from_order(area, 0);
-    const auto huge = pages_from_order(area, order);
-    if (pages >> order < 32 || ratio(huge, pages) >= 0.05)
+void add_gaps_in_lists(const Snapshot& snapshot, std::vector<std::string>& gaps) {
+    if (snapshot.zones.empty() || !snapshot.partial_zones.empty())
+        gaps.emplace_back(snapshot.partial_zones.empty()
+                              ? "the per-CPU lists, since there is no zoneinfo"
+                              : "the per-CPU lists of zones whose pagesets are missing");
+    if (snapshot.zones.empty())
         return;
-    // It is harmless until somebody asks for huge pages.
-    const bool hurts = find_counter(snapshot.vmstat, "compact_fail").value_or(0) >= 100;
-    findings.push_back({"fragmentation",
-                        hurts ? Severity::warning : Severity::info,
-                        fmt::format("{} is free, but only {} of it in huge blocks.",
-                                    format_bytes(pages * snapshot.page_size),
-                                    format_bytes(huge * snapshot.page_size)),
-                        fmt::format("pagetune compact --node {} --zone {} --blocks {}", area.node,
-                                    shell_word(area.zone), (pages >> order) / 4),
-                        {{"free_pages", pages}, {"free_huge_blocks", huge >> order}},
-                        area.node,
-                        area.zone});
+    const auto traits = traits_of(snapshot);
+    if (!expected_limits(snapshot, snapshot.zones.front()))
+        gaps.emplace_back("whether high fits, since the vm sysctls are missing");
+    else if (!traits.high_tunes_itself)
+        gaps.emplace_back(
+            "whether high is too large, since only the module can tell if it tunes itself here");
+    if (snapshot.topology.possible.empty() && snapshot.topology.isolated.empty())
+        gaps.emplace_back("isolated CPUs, since /sys is missing");
+    if (!traits.nohz_full_is_not_enough &&
+        !(snapshot.topology.nohz_full - snapshot.topology.domain_isolated).empty())
+        gaps.emplace_back("whether this kernel spares nohz_full CPUs that lack isolcpus=domain");
 }
 
-void check_compaction(const Snapshot& snapshot, Findings& findings) {
-    const auto count = [&](const char* name) {
-        return find_counter(snapshot.vmstat, name).value_or(0);
-    };
-    const auto stalls = count("compact_stall");
-    const auto scanned = count("compact_migrate_scanned") + count("compact_free_scanned");
-    const auto moved = count("pgmigrate_success");
-    const bool failing = stalls >= 100 && ratio(count("compact_success"), stalls) < 0.25;
-    if (!failing && (scanned < 10'000'000 || scanned / 500 < moved))
-        return;
-    findings.push_back(
-        {"compaction-inefficient",
-         failing ? Severity::warning : Severity::info,
-         fmt::format("Since boot {} of {} stalls for compaction succeeded, and it scanned {:.0f} "
-                     "pages for each that moved.",
-                     count("compact_success"), stalls,
-                     ratio(scanned, std::max<std::uint64_t>(moved, 1))),
-         "pagetune frag",
-         {{"stalls", stalls},
-          {"successes", count("compact_success")},
-          {"scanned_pages", scanned},
-          {"moved_pages", moved}}});
+void add_gaps_in_counters(const Snapshot& snapshot, std::vector<std::string>& gaps) {
+    const auto pressure = pressure_of(snapshot.vmstat, snapshot.psi);
+    const auto has = [&](const char* name) { return snapshot.vmstat.contains(name); };
+    std::vector<std::string> unknown;
+    if (!pressure.oom_kills)
+        unknown.emplace_back("OOM kills since boot");
+    if (!pressure.stalls)
+        unknown.emplace_back("reclaim stalls");
+    if (!has("compact_stall") || !has("compact_success"))
+        unknown.emplace_back("whether compaction succeeds");
+    if (!has("compact_migrate_scanned") || !has("compact_free_scanned") ||
+        !has("pgmigrate_success"))
+        unknown.emplace_back("how much compaction scans for each page that it moves");
+    if (!unknown.empty())
+        gaps.push_back(fmt::format(
+            "{}, since {}", fmt::join(unknown, "; "),
+            snapshot.vmstat.empty() ? "there is no vmstat" : "vmstat lacks those counters"));
 }
 
 }  // namespace
 
-std::vector<Finding> diagnose(const Snapshot& snapshot) {
-    Findings findings;
+std::vector<Finding> diagnose(const Snapshot& snapshot, Findings findings) {
     for (const auto& zone : snapshot.zones) {
         if (auto stale = find_stale_limits(snapshot, zone))
             findings.push_back(std::move(*stale));
@@ -182,27 +177,23 @@ std::vector<Finding> diagnose(const Snapshot& snapshot) {
     check_stranded_pages(snapshot, findings);
     check_shortage(snapshot, findings);
     check_isolation(snapshot, findings);
-    for (const auto& area : snapshot.free_areas)
-        check_fragmentation(snapshot, area, findings);
-    check_compaction(snapshot, findings);
+    check_fragments(snapshot, findings);
     check_switches(snapshot, findings);
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
     return findings;
 }
 
 std::vector<std::string> unchecked(const Snapshot& snapshot) {
-    if (snapshot.zones.empty())
-        return {"the per-CPU lists, since there is no zoneinfo"};
-    const auto traits = traits_of(snapshot);
     std::vector<std::string> gaps;
-    if (!expected_limits(snapshot, snapshot.zones.front()))
-        gaps.emplace_back("whether high fits, since the vm sysctls are missing");
-    else if (!traits.high_tunes_itself)
-        gaps.emplace_back(
-            "whether high is too large, since only the module can tell if it tunes itself here");
-    if (!traits.nohz_full_is_not_enough &&
-        !(snapshot.topology.nohz_full - snapshot.topology.domain_isolated).empty())
-        gaps.emplace_back("whether this kernel spares nohz_full CPUs that lack isolcpus=domain");
+    add_gaps_in_lists(snapshot, gaps);
+    const auto zones = all_zones(snapshot);
+    if (zones.empty() || std::ranges::any_of(zones, [](const Zone* zone) {
+            return zone->min_watermark == 0 && zone->free_pages > 4096;
+        }))
+        gaps.emplace_back("the watermarks, where zoneinfo and its min are missing");
+    if (snapshot.free_areas.empty())
+        gaps.emplace_back("fragmentation, since there is no buddyinfo");
+    add_gaps_in_counters(snapshot, gaps);
     return gaps;
 }
 

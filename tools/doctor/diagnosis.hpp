@@ -18,13 +18,14 @@ struct Finding {
     std::optional<std::string> zone;
 };
 
-// The worst first.
-std::vector<Finding> diagnose(const Snapshot& snapshot);
+// The worst first, with those that a log gave.
+std::vector<Finding> diagnose(const Snapshot& snapshot, std::vector<Finding> findings = {});
 
 // What diagnose() could not judge, and why.
 std::vector<std::string> unchecked(const Snapshot& snapshot);
 
 // The checks that have files of their own.
+void check_fragments(const Snapshot& snapshot, std::vector<Finding>& findings);
 void check_shortage(const Snapshot& snapshot, std::vector<Finding>& findings);
 std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone);
 

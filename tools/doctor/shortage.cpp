@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "doctor/diagnosis.hpp"
 #include "model/pressure.hpp"
@@ -23,7 +24,7 @@ void check_kills(const Pressure& pressure, Findings& findings) {
              Severity::warning,
              fmt::format("{} since boot, for lack of memory in the machine or in a cgroup.",
                          plural(kills, "OOM kill")),
-             "dmesg | grep -i 'out of memory'",
+             "journalctl -k | pagetune explain",
              {{"oom_kills", kills}}});
 }
 
@@ -72,6 +73,50 @@ void check_guard(const Snapshot& snapshot, const Pressure& pressure, Findings& f
                         {{"cached_pages", cached_pages(snapshot)}}});
 }
 
+// Under low the kernel reclaims in the background, and under min allocations stall or fail.
+void check_watermarks(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
+    const bool under_min = zone.min_watermark != 0 && zone.free_pages <= zone.min_watermark;
+    if ((!under_min && zone.free_pages >= zone.low_watermark) ||
+        (zone.managed_pages == 0 && !zone.cpus.empty()))
+        return;
+    const auto bytes = [&](std::uint64_t pages) {
+        return format_bytes(pages * snapshot.page_size);
+    };
+    Counters evidence = {{"free_pages", zone.free_pages}};
+    for (const auto& mark : watermarks_of(zone))
+        evidence[mark.name] = mark.pages;
+    findings.push_back(
+        {"below-watermark", under_min ? Severity::warning : Severity::info,
+         fmt::format("{} is free, under the {} watermark of {}, so {}.", bytes(zone.free_pages),
+                     under_min ? "min" : "low",
+                     bytes(under_min ? zone.min_watermark : zone.low_watermark),
+                     under_min ? "allocations here must reclaim, go elsewhere or fail"
+                               : "the kernel is reclaiming in the background"),
+         "free or add memory; dmesg | pagetune explain shows what has failed", evidence, zone.node,
+         zone.name});
+}
+
+// However small a part of the zone they are, they matter if they would take it across min.
+void check_lists_near_min(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
+    const auto listed = cached_pages(zone);
+    const auto distance = std::max(zone.free_pages, zone.min_watermark) -
+                          std::min(zone.free_pages, zone.min_watermark);
+    if (zone.min_watermark == 0 || zone.free_pages > zone.high_watermark || listed <= distance ||
+        listed * snapshot.page_size < bytes_that_matter / 4)
+        return;
+    findings.push_back(
+        {"hidden-memory",
+         Severity::warning,
+         fmt::format("{} sits on per-CPU lists, while the zone is {} {} its min watermark.",
+                     format_bytes(listed * snapshot.page_size),
+                     format_bytes(distance * snapshot.page_size),
+                     zone.free_pages > zone.min_watermark ? "above" : "under"),
+         fmt::format("pagetune drain --node {} --zone {}", zone.node, shell_word(zone.name)),
+         {{"cached_pages", listed}, {"free_pages", zone.free_pages}, {"min", zone.min_watermark}},
+         zone.node,
+         zone.name});
+}
+
 void check_holdings(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
     if (zone.held_pages != 0)
         findings.push_back({"held-blocks",
@@ -92,8 +137,11 @@ void check_shortage(const Snapshot& snapshot, Findings& findings) {
     check_kills(pressure, findings);
     check_stalls(snapshot, pressure, findings);
     check_guard(snapshot, pressure, findings);
-    for (const auto& zone : snapshot.zones)
-        check_holdings(snapshot, zone, findings);
+    for (const auto* zone : all_zones(snapshot)) {
+        check_watermarks(snapshot, *zone, findings);
+        check_lists_near_min(snapshot, *zone, findings);
+        check_holdings(snapshot, *zone, findings);
+    }
 }
 
 }  // namespace pagetune

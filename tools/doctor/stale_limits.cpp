@@ -23,25 +23,22 @@ std::optional<Limits> kernels_limits(const Zone& zone) {
     return Limits{first.batch, first.high_min.value_or(first.high), first.high_max};
 }
 
-// Only x86 has a DMA zone of 16 MiB, and its pages are 4K.
-std::vector<std::uint64_t> possible_page_sizes(const Snapshot& snapshot) {
-    const bool x86 = std::ranges::any_of(snapshot.zones, [](const Zone& zone) {
-        return zone.name == "DMA" && zone.managed_pages <= 4096;
-    });
-    if (!snapshot.page_size_assumed || x86)
-        return {snapshot.page_size};
-    return {4096, 16384, 65536};
-}
-
 // A zone gains and loses a little after boot, which can tip it over a step of the formula.
-bool batch_fits(const Snapshot& snapshot, const Zone& zone, const Limits& limits) {
+bool batch_fits(const Snapshot& snapshot, const Zone& zone, const Limits& limits,
+                std::uint64_t page_size) {
     const bool maybe_old =
         !traits_of(snapshot).has_large_batches && limits.high == 6 * limits.batch;
-    return std::ranges::any_of(possible_page_sizes(snapshot), [&](std::uint64_t page_size) {
-        return std::max(limits.batch, 1U) >=
-                   kernel_batch(zone.managed_pages * 4 / 5, page_size, maybe_old) &&
-               limits.batch <= kernel_batch(zone.managed_pages * 5 / 4, page_size);
-    });
+    return std::max(limits.batch, 1U) >=
+               kernel_batch(zone.managed_pages * 4 / 5, page_size, maybe_old) &&
+           limits.batch <= kernel_batch(zone.managed_pages * 5 / 4, page_size);
+}
+
+// The verdict rests on the page size that is assumed, so it names one that would overturn it.
+std::string other_page_size(const Snapshot& snapshot, const Zone& zone, const Limits& limits) {
+    for (const std::uint64_t size : {65536, 16384})
+        if (snapshot.page_size_assumed && batch_fits(snapshot, zone, limits, size))
+            return fmt::format(" They would fit if its pages were {}.", format_bytes(size));
+    return "";
 }
 
 // The old fraction sysctl makes batch a quarter of high, up to a cap. So may an override.
@@ -84,8 +81,8 @@ std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& z
 
     const auto batch = kernel_batch(zone.managed_pages, snapshot.page_size);
     const auto high = better_high(snapshot, zone, *limits);
-    const bool batch_is_stale =
-        !set_by_hand(snapshot, zone, *limits) && !batch_fits(snapshot, zone, *limits);
+    const bool batch_is_stale = !set_by_hand(snapshot, zone, *limits) &&
+                                !batch_fits(snapshot, zone, *limits, snapshot.page_size);
     if (!batch_is_stale && !high)
         return std::nullopt;
 
@@ -104,6 +101,8 @@ std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& z
          {"expected_batch", batch}},
         zone.node,
         zone.name};
+    if (batch_is_stale)
+        finding.message += other_page_size(snapshot, zone, *limits);
     if (high)
         finding.evidence["expected_high"] = *high;
     return finding;

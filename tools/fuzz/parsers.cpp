@@ -6,10 +6,12 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "doctor/diagnosis.hpp"
+#include "doctor/explanation.hpp"
 #include "model/trial.hpp"
+#include "parse/kernel_log.hpp"
 #include "parse/proc_tables.hpp"
 #include "parse/profile_file.hpp"
+#include "parse/samples.hpp"
 #include "parse/snapshot_file.hpp"
 #include "parse/zoneinfo.hpp"
 
@@ -29,7 +31,26 @@ void use(const Snapshot& snapshot) {
     check(cached_pages(parse_snapshot("", write_snapshot(snapshot))) == cached_pages(snapshot));
 }
 
+void read_log(Text text) {
+    std::vector<ReportGroup> groups;
+    LogReader reader("", [&](const MemoryReport& report) {
+        groups.clear();
+        add_to_groups(report, groups);
+    });
+    reader.read(text);
+    reader.finish();
+}
+
+void read_paste(std::string text) {
+    clean_paste(text);
+    const auto snapshot = read_samples(group_sections(find_sections("", text)), true).snapshot;
+    unchecked(snapshot);
+    diagnose(snapshot);
+}
+
 const std::map<std::string, std::function<void(Text)>> targets = {
+    {"log", read_log},
+    {"paste", read_paste},
     {"zoneinfo", [](Text text) { use({.zones = parse_zoneinfo("", text).zones}); }},
     {"vmstat", [](Text text) { use({.vmstat = parse_counters("", text)}); }},
     {"buddyinfo", [](Text text) { use({.free_areas = parse_buddyinfo("", text)}); }},

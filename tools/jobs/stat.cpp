@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "jobs/stat.hpp"
 
+#include <algorithm>
+
 #include "client/clearing.hpp"
 #include "client/measurement.hpp"
 #include "client/netlink.hpp"
@@ -86,14 +88,34 @@ Measured measure_activity(const StatOptions& options) {
     return {activity, finished.failure};
 }
 
-Activity saved_activity(const Snapshot& saved) {
-    return {.vmstat = saved.vmstat,
-            .observed = nothing_observed("these are saved files"),
-            .hugeclear = saved.hugeclear,
-            .zones_after = saved.zones,
-            .page_size = saved.page_size,
-            .psi = saved.psi,
-            .guard = saved.guard};
+Activity saved_activity(const Evidence& evidence) {
+    const auto& saved = evidence.snapshot;
+    Activity activity{.vmstat = saved.vmstat,
+                      .observed = nothing_observed("these are saved files"),
+                      .hugeclear = saved.hugeclear,
+                      .zones_after = saved.zones,
+                      .page_size = saved.page_size,
+                      .psi = saved.psi,
+                      .guard = saved.guard};
+    if (const auto& series = evidence.series;
+        series && series->seconds && has_whole_vmstat(series->first)) {
+        activity.seconds = series->seconds;
+        activity.cpus = online_cpus(saved).size();
+        activity.vmstat = growth(series->first.vmstat, saved.vmstat);
+        activity.zones = series->first.zones;
+        activity.psi.clear();
+    }
+    return activity;
+}
+
+bool has_whole_vmstat(const Snapshot& saved) {
+    const auto has = [&](const char* name) { return saved.vmstat.contains(name); };
+    return has("nr_free_pages") && has("pgfree") && has("pgalloc_normal") &&
+           (has("pgfault") ||
+            std::ranges::all_of(
+                std::array{"compact_stall", "compact_success", "compact_fail",
+                           "compact_migrate_scanned", "compact_free_scanned", "pgmigrate_success"},
+                has));
 }
 
 }  // namespace pagetune

@@ -3,6 +3,7 @@
 
 // Measuring the allocator for a while. It uses the module where it can.
 #include "model/activity.hpp"
+#include "model/evidence.hpp"
 #include "system/process.hpp"
 
 namespace pagetune {
@@ -21,6 +22,9 @@ struct Measured {
 Measured measure_activity(const StatOptions& options);
 
 // Totals since boot.
-Activity saved_activity(const Snapshot& saved);
+Activity saved_activity(const Evidence& evidence);
+
+// Whether a counter that is missing is one that the kernel does not have.
+bool has_whole_vmstat(const Snapshot& saved);
 
 }  // namespace pagetune

@@ -2,6 +2,7 @@
 #include "model/drift.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pagetune {
 namespace {

@@ -22,6 +22,14 @@ std::optional<std::string> why_off(const Snapshot& snapshot, std::string_view fe
                                                                 : std::optional(found->reason);
 }
 
+std::vector<const Zone*> all_zones(const Snapshot& snapshot) {
+    std::vector<const Zone*> all;
+    for (const auto* zones : {&snapshot.zones, &snapshot.partial_zones})
+        for (const auto& zone : *zones)
+            all.push_back(&zone);
+    return all;
+}
+
 std::vector<Pageset> all_pagesets(const Zone& zone) {
     auto pagesets = zone.cpus;
     pagesets.insert(pagesets.end(), zone.offline_cpus.begin(), zone.offline_cpus.end());

@@ -141,6 +141,7 @@ struct Snapshot {
     std::optional<Hugeclear> hugeclear;  // where that feature is on
     std::optional<Guard> guard;          // likewise
     Counters psi;  // microseconds that "some" tasks, or all ("full"), have waited for memory
+    std::vector<Zone> partial_zones;  // from an excerpt: free pages and watermarks, but no pagesets
 
     bool operator==(const Snapshot&) const = default;
 };
@@ -150,6 +151,9 @@ const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name);
 
 // Why the module said that a feature is off. Nothing if it is on, or the module was not asked.
 std::optional<std::string> why_off(const Snapshot& snapshot, std::string_view feature);
+
+// The whole zones and the partial ones.
+std::vector<const Zone*> all_zones(const Snapshot& snapshot);
 
 // Those of offline CPUs too.
 std::vector<Pageset> all_pagesets(const Zone& zone);

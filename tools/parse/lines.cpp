@@ -10,17 +10,12 @@
 
 namespace pagetune {
 
-Lines::Lines(std::string_view file, std::string_view text, std::string_view kind)
-    : file_(file), rest_(text), kind_(kind) {
-    // Old Macs end lines with CR alone, and an editor may add one LF at the end.
-    const bool only_cr = trim(text).find('\n') == std::string_view::npos &&
-                         text.find('\r') != std::string_view::npos;
-    newline_ = only_cr ? '\r' : '\n';
-}
+Lines::Lines(const Place& place, std::string_view text, std::string_view kind)
+    : file_(place.file), rest_(text), kind_(kind), number_(place.first_line - 1) {}
 
 bool Lines::next(std::string_view& line) {
     while (!rest_.empty()) {
-        const auto end = std::min(rest_.find(newline_), rest_.size());
+        const auto end = std::min(rest_.find('\n'), rest_.size());
         line = trim(rest_.substr(0, end));
         rest_.remove_prefix(std::min(end + 1, rest_.size()));
         number_++;
@@ -28,6 +23,11 @@ bool Lines::next(std::string_view& line) {
             return true;
     }
     return false;
+}
+
+std::string_view Lines::peek() const {
+    const auto rest = trim(rest_);
+    return rest.substr(0, rest.find('\n'));
 }
 
 Error Lines::error(std::string_view problem) const {

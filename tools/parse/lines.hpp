@@ -10,13 +10,26 @@
 
 namespace pagetune {
 
+// For messages: where a text comes from.
+struct Place {
+    Place(const char* file) : file(file) {}
+    Place(std::string file, std::size_t first_line = 1)
+        : file(std::move(file)), first_line(first_line) {}
+
+    std::string file;
+    std::size_t first_line = 1;
+};
+
 // Walks the lines of a saved /proc file, and knows where it is for error messages.
 class Lines {
 public:
-    Lines(std::string_view file, std::string_view text, std::string_view kind);
+    Lines(const Place& place, std::string_view text, std::string_view kind);
 
     // Moves to the next line that is not blank, and gives it trimmed.
     bool next(std::string_view& line);
+
+    // The next line that is not blank, without moving on.
+    [[nodiscard]] std::string_view peek() const;
 
     [[nodiscard]] Error error(std::string_view problem) const;
 
@@ -27,11 +40,10 @@ public:
     bool take_zone_heading(std::string_view& line, Id& node, std::string& zone) const;
 
 private:
-    std::string_view file_;
+    std::string file_;
     std::string_view rest_;
     std::string_view kind_;
-    char newline_;
-    std::size_t number_ = 0;
+    std::size_t number_;
 };
 
 // No machine has this many pages, and sums of such counts cannot overflow.

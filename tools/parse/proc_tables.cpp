@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "parse/lines.hpp"
 
 namespace pagetune {
 namespace {
@@ -15,13 +14,13 @@ namespace {
 constexpr std::size_t least_orders = 7;
 constexpr std::size_t most_orders = 20;
 
-bool is_counter_name(std::string_view word) {
-    return word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") ==
-           std::string_view::npos;
-}
-
 void take_counts(const Lines& lines, std::string_view line, FreeArea& area) {
     while (!(line = trim(line)).empty() && area.by_order.size() <= most_orders) {
+        // A comment, or the end of a code block, may follow a whole row.
+        line = line.substr(0, line.find_first_of("`<"));
+        if (line.empty() ||
+            (!is_digit(line[0]) && line[0] != '>' && area.by_order.size() >= usual_orders))
+            return;
         if (line.starts_with('>') && !area.type.empty()) {
             area.capped = true;
             line.remove_prefix(1);
@@ -30,7 +29,28 @@ void take_counts(const Lines& lines, std::string_view line, FreeArea& area) {
     }
 }
 
-std::vector<FreeArea> parse_areas(Lines lines, bool by_type) {
+// The kernel gives each count seven columns, and a blank after the last.
+bool ends_inside_a_count(std::string_view text) {
+    std::array<std::size_t, 2> widths{};
+    for (auto& width : widths) {
+        const auto end = text.find_last_not_of(' ', text.find_last_of(' '));
+        width = text.size() - (end + 1);
+        text = text.substr(0, end + 1);
+    }
+    return widths[0] < widths[1] && widths[1] == 7;
+}
+
+// A single row has no other to be compared with.
+void check_end(const Lines& lines, std::string_view text, const std::vector<FreeArea>& areas) {
+    const auto orders = areas[0].by_order.size();
+    const bool too_few =
+        areas.size() == 1 && orders < usual_orders && (orders != 9 || !text.ends_with('\n'));
+    if (too_few || (is_digit(text.back()) && ends_inside_a_count(text)))
+        throw lines.error("the text is cut off in this zone's counts");
+}
+
+std::vector<FreeArea> parse_areas(const Place& place, std::string_view text, bool by_type) {
+    Lines lines(place, text, by_type ? "pagetypeinfo" : "buddyinfo");
     std::vector<FreeArea> areas;
     std::set<std::tuple<Id, std::string, std::string>> seen;
     bool in_block_counts = false;
@@ -46,6 +66,8 @@ std::vector<FreeArea> parse_areas(Lines lines, bool by_type) {
         if (by_type)
             area.type = printable(take_word(line).substr(0, 32));
         take_counts(lines, line, area);
+        while (is_wrapped_counts(lines.peek()) && lines.next(line))
+            take_counts(lines, line, area);
         const auto orders = areas.empty() ? area.by_order.size() : areas[0].by_order.size();
         if (area.by_order.size() != orders || orders < least_orders || orders > most_orders)
             throw lines.error("this zone does not have one count for each order");
@@ -56,23 +78,36 @@ std::vector<FreeArea> parse_areas(Lines lines, bool by_type) {
     }
     if (areas.empty())
         throw lines.error("the file ends without a zone");
+    if (!in_block_counts)
+        check_end(lines, text, areas);
     return areas;
 }
 
 }  // namespace
 
-Counters parse_counters(std::string_view file, std::string_view text) {
-    Lines lines(file, text, "vmstat");
+bool is_wrapped_counts(std::string_view line) {
+    // One large number is a time, from date +%s.
+    return is_all_numbers(line) && to_number(trim(line)) < 1'000'000'000U;
+}
+
+std::optional<std::pair<std::string_view, std::uint64_t>> to_counter(std::string_view line) {
+    const auto name = take_word(line);
+    const auto value = to_number(take_word(line));
+    const auto plain = [](char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c == '_'; };
+    if (!value || !trim(line).empty() || is_digit(name[0]) || !std::ranges::all_of(name, plain))
+        return std::nullopt;
+    return std::pair(name, *value);
+}
+
+Counters parse_counters(const Place& place, std::string_view text) {
+    Lines lines(place, text, "vmstat");
     Counters counters;
     for (std::string_view line; lines.next(line);) {
         if (line.starts_with("Node "))
             throw lines.error("this is not vmstat");
-        const auto name = take_word(line);
-        const auto value = to_number(take_word(line));
-        if (!value || !line.empty() || !is_counter_name(name))
-            continue;
+        const auto counter = to_counter(line);
         // Some kernels print one name twice, but none prints this one twice.
-        if (!counters.emplace(name, *value).second && name == "nr_free_pages")
+        if (counter && !counters.emplace(*counter).second && counter->first == "nr_free_pages")
             throw lines.error("the counters appear twice");
     }
     if (counters.empty())
@@ -95,12 +130,12 @@ Counters parse_psi(std::string_view text) {
     return totals;
 }
 
-std::vector<FreeArea> parse_buddyinfo(std::string_view file, std::string_view text) {
-    return parse_areas(Lines(file, text, "buddyinfo"), false);
+std::vector<FreeArea> parse_buddyinfo(const Place& place, std::string_view text) {
+    return parse_areas(place, text, false);
 }
 
-std::vector<FreeArea> parse_pagetypeinfo(std::string_view file, std::string_view text) {
-    return parse_areas(Lines(file, text, "pagetypeinfo"), true);
+std::vector<FreeArea> parse_pagetypeinfo(const Place& place, std::string_view text) {
+    return parse_areas(place, text, true);
 }
 
 std::vector<FreeArea> sum_over_types(const std::vector<FreeArea>& types) {

@@ -5,6 +5,7 @@
 #define TOML_ASSERT(condition) static_cast<void>(0)
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/pagetune.h>
 #include <toml++/toml.h>
 

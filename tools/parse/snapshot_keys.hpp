@@ -146,6 +146,7 @@ void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("numa_counters", it.numa_counters, required);
     key("free_areas", it.free_areas, required);
     key("free_types", it.free_types, required);
+    key("partial_zones", it.partial_zones, optional);
     key("zones", it.zones, required);
 }
 

@@ -3,8 +3,10 @@
 
 #include <fmt/core.h>
 
+#include <set>
+#include <utility>
+
 #include "base/text.hpp"
-#include "parse/lines.hpp"
 
 namespace pagetune {
 namespace {
@@ -14,6 +16,7 @@ constexpr std::size_t most_zones = 8192;
 
 struct Parser {
     Lines lines;
+    bool takes_excerpt = false;
     Zoneinfo result;
     std::set<std::pair<Id, std::string>> headings;
 
@@ -22,6 +25,7 @@ struct Parser {
     std::optional<std::uint64_t> present;
     bool has_free = false;
     bool in_pagesets = false;
+    bool is_partial = false;
 
     // Of the last pageset.
     bool has_count = false;
@@ -29,12 +33,17 @@ struct Parser {
     bool has_batch = false;
 };
 
-void end_pageset(const Parser& parser, const Zone& zone) {
+void lacks(Parser& parser, const std::string& problem) {
+    if (!parser.takes_excerpt)
+        throw parser.lines.error(problem);
+    parser.is_partial = true;
+}
+
+void end_pageset(Parser& parser, const Zone& zone) {
     if (zone.cpus.empty() || (parser.has_count && parser.has_high && parser.has_batch))
         return;
     const auto* missing = !parser.has_count ? "count" : !parser.has_high ? "high" : "batch";
-    throw parser.lines.error(
-        fmt::format("the pageset of CPU {} has no {}", zone.cpus.back().cpu, missing));
+    lacks(parser, fmt::format("the pageset of CPU {} has no {}", zone.cpus.back().cpu, missing));
 }
 
 void end_zone(Parser& parser) {
@@ -44,15 +53,28 @@ void end_zone(Parser& parser) {
     end_pageset(parser, zone);
     const auto name = fmt::format("zone {} of node {}", zone.name, zone.node);
     // Every kernel prints start_pfn after the last pageset.
-    if (parser.in_pagesets)
-        throw parser.lines.error(fmt::format("the text is cut off in the pagesets of {}", name));
-    if (!parser.has_free || !(parser.managed || parser.present))
-        throw parser.lines.error(fmt::format("the sizes of {} are missing", name));
-    zone.managed_pages = parser.managed.value_or(parser.present.value_or(0));
+    if (std::exchange(parser.in_pagesets, false))
+        lacks(parser, fmt::format("the text is cut off in the pagesets of {}", name));
+    const auto size = parser.managed ? parser.managed : parser.present;
+    if (!parser.has_free || !size)
+        lacks(parser, fmt::format("the sizes of {} are missing", name));
+    zone.managed_pages = size.value_or(0);
     if (zone.cpus.empty() && zone.managed_pages > 0)
-        throw parser.lines.error(fmt::format("{} has memory but no pagesets", name));
-    if (!zone.cpus.empty())
-        parser.result.zones.push_back(std::move(zone));
+        lacks(parser, fmt::format("{} has memory but no pagesets", name));
+
+    // An empty zone can have a token watermark.
+    const bool is_empty = size ? size == 0U : zone.free_pages == 0 && zone.min_watermark <= 128;
+    if (!std::exchange(parser.is_partial, false)) {
+        if (!zone.cpus.empty())
+            parser.result.zones.push_back(std::move(zone));
+    } else if (parser.has_free && !is_empty) {
+        zone.cpus.clear();
+        parser.result.partial_zones.push_back(std::move(zone));
+        parser.result.unread.push_back(
+            fmt::format("the pagesets of {}, which are missing or cut", name));
+    } else if (!parser.has_free) {
+        parser.result.unread.push_back(name + ", whose free pages are missing");
+    }
     parser.zone.reset();
 }
 
@@ -120,6 +142,9 @@ void read_zone_field(Parser& parser, Zone& zone, std::string_view key, std::stri
     if (key == "pages" && take_word(rest) == "free") {
         zone.free_pages = pages();
         parser.has_free = true;
+    } else if (key == "nr_free_pages" && !parser.has_free && parser.takes_excerpt) {
+        zone.free_pages = pages();
+        parser.has_free = true;
     } else if (key == "min") {
         zone.min_watermark = pages();
     } else if (key == "high") {
@@ -133,7 +158,7 @@ void read_zone_field(Parser& parser, Zone& zone, std::string_view key, std::stri
     } else if (key == "pagesets") {
         parser.in_pagesets = true;
     } else if (key == "count:") {
-        throw parser.lines.error("this count belongs to no CPU");
+        lacks(parser, "this count belongs to no CPU");
     } else if (is_numa_counter(key) && zone.cpus.empty() && parser.present.value_or(0) > 0) {
         // Past the pagesets, or in an empty zone, it would be from a vmstat pasted below.
         parser.result.numa_counters[zone.node][std::string(key)] +=
@@ -152,8 +177,14 @@ void read_line(Parser& parser, std::string_view line) {
 
     if (key == "Node" && start_zone(parser, line))
         return;
-    if (!parser.zone) {
-        if (key == "count:" || key == "pagesets")
+    if (!is_digit(line.back()) && is_elision(line)) {
+        // Whole zones may be missing as well as CPUs.
+        if (parser.result.unread.empty())
+            parser.result.unread.push_back(fmt::format("whatever {} stands for", quote(line)));
+        if (parser.in_pagesets)
+            lacks(parser, "lines of the pagesets are left out");
+    } else if (!parser.zone) {
+        if ((key == "count:" || key == "pagesets") && !parser.takes_excerpt)
             throw parser.lines.error("the text starts in the middle of a zone");
     } else if (key == "cpu:") {
         start_pageset(parser, *parser.zone, rest);
@@ -167,16 +198,34 @@ void read_line(Parser& parser, std::string_view line) {
     }
 }
 
-}  // namespace
-
-Zoneinfo parse_zoneinfo(std::string_view file, std::string_view text) {
-    Parser parser{Lines(file, text, "zoneinfo")};
+Zoneinfo read_zones(Parser parser) {
     for (std::string_view line; parser.lines.next(line);)
         read_line(parser, line);
     end_zone(parser);
-    if (parser.result.zones.empty())
-        throw parser.lines.error("the file ends without a zone that has pagesets");
+    if (parser.result.zones.empty() && parser.result.partial_zones.empty())
+        throw parser.lines.error(parser.takes_excerpt
+                                     ? "no zone has its heading and its free pages"
+                                     : "the file ends without a zone that has pagesets");
     return std::move(parser.result);
+}
+
+}  // namespace
+
+bool is_elision(std::string_view line) {
+    return line.size() < 24 &&
+           (contains(line, "..") || contains(line, "\u2026") || contains(line, "snip"));
+}
+
+Zoneinfo parse_zoneinfo(const Place& place, std::string_view text) {
+    return read_zones({Lines(place, text, "zoneinfo")});
+}
+
+Zoneinfo parse_zoneinfo_excerpt(const Place& place, std::string_view text) {
+    // A text that stops before the watermarks, without ending its line, was cut there.
+    const auto last = trim(text.substr(text.rfind('\n') + 1));
+    if (last.starts_with("Node") || last.starts_with("pages") || last.starts_with("boost"))
+        text = text.substr(0, text.rfind('\n') + 1);
+    return read_zones({Lines(place, text, "zoneinfo"), true});
 }
 
 }  // namespace pagetune

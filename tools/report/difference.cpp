@@ -20,10 +20,13 @@ Facts facts_of(const Snapshot& snapshot) {
     Facts facts = {{"kernel", snapshot.kernel_release},
                    {"page size", snapshot.page_size},
                    {"module", snapshot.from_module},
-                   {"online CPUs", format_id_list(online_cpus(snapshot))},
-                   {"isolated CPUs", format_id_list(snapshot.topology.isolated)},
-                   {"total cached pages", cached_pages(snapshot)},
-                   {"total free pages", free_pages(snapshot)}};
+                   {"isolated CPUs", format_id_list(snapshot.topology.isolated)}};
+    if (!snapshot.zones.empty() && snapshot.partial_zones.empty())
+        facts.insert({{"online CPUs", format_id_list(online_cpus(snapshot))},
+                      {"total cached pages", cached_pages(snapshot)},
+                      {"total free pages", free_pages(snapshot)}});
+    for (const auto& zone : snapshot.partial_zones)
+        facts[fmt::format("node {} {} free pages", zone.node, zone.name)] = zone.free_pages;
     for (const auto& zone : snapshot.zones) {
         const auto name = fmt::format("node {} {} ", zone.node, zone.name);
         facts[name + "managed pages"] = zone.managed_pages;
@@ -31,16 +34,19 @@ Facts facts_of(const Snapshot& snapshot) {
         facts[name + "free pages"] = zone.free_pages;
         facts[name + "held pages"] = zone.held_pages;
     }
-    for (const auto& area : snapshot.free_areas)
-        facts[fmt::format("node {} {} free huge blocks", area.node, area.zone)] =
-            pages_from_order(area, huge_order(snapshot.page_size, area)) >>
-            huge_order(snapshot.page_size, area);
+    for (const auto& area : snapshot.free_areas) {
+        const auto name = fmt::format("node {} {} ", area.node, area.zone);
+        const auto order = huge_order(snapshot.page_size, area);
+        facts.try_emplace(name + "free pages", pages_from_order(area, 0));
+        facts[name + "free huge blocks"] = pages_from_order(area, order) >> order;
+    }
     for (const auto& [name, value] : snapshot.sysctls)
         facts["vm." + name] = value;
     for (const auto& [name, value] : snapshot.vmstat)
         for (const auto* prefix : {"pgalloc_", "pgfree", "compact_", "pgmigrate_", "thp_fault_",
                                    "oom_kill", "allocstall", "pgscan_direct", "pgsteal_direct"})
-            if (name.starts_with(prefix))
+            // Whoever made an excerpt has chosen already.
+            if (name.starts_with(prefix) || snapshot.vmstat.size() < 50)
                 facts["vmstat " + name] = value;
     for (const auto& hook : snapshot.hooks)
         facts["hook " + hook.name] = hook.attached;
@@ -73,6 +79,12 @@ std::string step_cell(const Json& from, const Json& to) {
     return after > before ? fmt::format("+{}", after - before) : fmt::format("-{}", before - after);
 }
 
+std::optional<double> rate_of(const Json& from, const Json& to, std::optional<double> seconds) {
+    if (!from.is_number() || !to.is_number() || !seconds)
+        return std::nullopt;
+    return (to.get<double>() - from.get<double>()) / *seconds;
+}
+
 Json limits_json(const Group& group) {
     return {{"batch", group.limits.batch},
             {"high", group.limits.high_min.value_or(group.least_high)},
@@ -99,18 +111,22 @@ std::string drift_table(const std::vector<Drift>& drift, const char* actual, con
 
 }  // namespace
 
-std::string diff_report(const Snapshot& before, const Snapshot& after, Format format) {
+std::string diff_report(const Snapshot& before, const Snapshot& after, Format format,
+                        std::optional<double> seconds) {
     auto old_facts = facts_of(before);
     auto new_facts = facts_of(after);
     for (const auto& [name, value] : new_facts)
         old_facts.try_emplace(name);
 
     Json values = Json::array();
-    std::vector<Row> rows = {{"WHAT", "A", "B", "CHANGE"}};
+    std::vector<Row> rows = {{"WHAT", "A", "B", "CHANGE", "PER SECOND"}};
     for (const auto& [name, from] : old_facts)
         if (const auto& to = new_facts[name]; from != to) {
-            values.push_back({{"name", name}, {"before", from}, {"after", to}});
-            rows.push_back({name, cell(from), cell(to), step_cell(from, to)});
+            const auto rate = rate_of(from, to, seconds);
+            values.push_back(
+                {{"name", name}, {"before", from}, {"after", to}, {"per_second", or_null(rate)}});
+            rows.push_back({name, cell(from), cell(to), step_cell(from, to),
+                            rate ? fmt::format("{:+.1f}", *rate) : ""});
         }
     Json limits = Json::array();
     for (const auto& change : limit_changes(before, after))
@@ -122,12 +138,16 @@ std::string diff_report(const Snapshot& before, const Snapshot& after, Format fo
 
     if (format == Format::json)
         return json_document({{"changed", !limits.empty() || !values.empty()},
+                              {"seconds", or_null(seconds)},
                               {"limits", limits},
                               {"values", values}});
     if (values.empty() && limits.empty())
         return "There is no difference.\n";
-    return (limits.empty() ? "No limit differs.\n" : limit_changes_table(before, after)) +
-           (values.empty() ? "" : '\n' + format_table("lrrr", rows)) + page_size_note(before);
+    const bool has_limits = !before.zones.empty() && !after.zones.empty();
+    return (!has_limits ? "The limits were not compared, since that takes two whole zoneinfos.\n"
+            : limits.empty() ? "No limit differs.\n"
+                             : limit_changes_table(before, after)) +
+           (values.empty() ? "" : '\n' + format_table("lrrrr", rows)) + page_size_note(before);
 }
 
 std::string drift_report(const std::vector<Drift>& drift, Format format) {

@@ -7,7 +7,9 @@
 
 namespace pagetune {
 
-std::string diff_report(const Snapshot& before, const Snapshot& after, Format format);
+// With the time between the two, changes are also given as rates.
+std::string diff_report(const Snapshot& before, const Snapshot& after, Format format,
+                        std::optional<double> seconds = {});
 
 std::string drift_report(const std::vector<Drift>& drift, Format format);
 

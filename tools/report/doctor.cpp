@@ -10,8 +10,9 @@
 
 namespace pagetune {
 
-std::string doctor_report(const Snapshot& snapshot, const std::vector<Finding>& findings,
-                          Format format) {
+std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& findings,
+                          const std::vector<std::string>& gaps, Format format) {
+    const auto& snapshot = evidence.snapshot;
     Json list = Json::array();
     std::string text;
     for (const auto& finding : findings) {
@@ -30,16 +31,18 @@ std::string doctor_report(const Snapshot& snapshot, const std::vector<Finding>& 
     }
     if (format == Format::json)
         return json_document({{"findings", list},
-                              {"unchecked", unchecked(snapshot)},
+                              {"unchecked", gaps},
+                              {"found", evidence.found},
+                              {"left_out", evidence.left_out},
                               {"page_size", snapshot.page_size},
                               {"page_size_assumed", snapshot.page_size_assumed}});
-    const auto gaps = unchecked(snapshot);
     if (findings.empty())
         text =
             gaps.empty() ? "Nothing is wrong.\n" : "Nothing is wrong in what could be checked.\n";
     for (const auto& gap : gaps)
         text += wrap(fmt::format("Not checked: {}.", gap));
-    return text + page_size_note(snapshot);
+    const bool counts_pages = !all_zones(snapshot).empty() || !snapshot.free_areas.empty();
+    return text + (counts_pages ? page_size_note(snapshot) : "");
 }
 
 }  // namespace pagetune

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "doctor/diagnosis.hpp"
+#include "model/evidence.hpp"
 #include "report/format.hpp"
 
 namespace pagetune {
 
-std::string doctor_report(const Snapshot& snapshot, const std::vector<Finding>& findings,
-                          Format format);
+// `gaps` are what could not be checked.
+std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& findings,
+                          const std::vector<std::string>& gaps, Format format);
 
 }  // namespace pagetune

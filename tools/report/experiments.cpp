@@ -2,6 +2,7 @@
 #include "report/experiments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

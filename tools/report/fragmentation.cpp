@@ -2,6 +2,7 @@
 #include "report/fragmentation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

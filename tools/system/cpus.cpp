@@ -16,30 +16,21 @@ using CpuMask = std::array<cpu_set_t, (max_id + 1) / CPU_SETSIZE>;
 std::optional<IdList> original_affinity;
 
 // An unset list reads "(null)" on some kernels.
-IdList read_list(const Path& path) {
-    return parse_id_list(read_value(path).value_or("")).value_or(IdList());
-}
-
-std::vector<Path> subfolders(const Path& folder) {
-    std::vector<Path> found;
-    std::error_code missing;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, missing))
-        if (!entry.is_symlink(missing) && entry.is_directory(missing))
-            found.push_back(entry.path());
-    return found;
+IdList read_list(const Tree& files, const Path& path) {
+    return parse_id_list(files.value(path).value_or("")).value_or(IdList());
 }
 
 // Before the root listed them, a partition's parent was always a partition.
-IdList find_partitions(const Path& root) {
+IdList find_partitions(const Path& root, const Tree& files) {
     IdList cpus;
-    for (std::vector<Path> groups = subfolders(root); !groups.empty();) {
+    for (std::vector<Path> groups = files.subfolders(root); !groups.empty();) {
         const Path group = std::move(groups.back());
         groups.pop_back();
-        const auto kind = read_value(group / "cpuset.cpus.partition");
+        const auto kind = files.value(group / "cpuset.cpus.partition");
         if (kind == "isolated")
-            cpus = cpus | read_list(group / "cpuset.cpus.effective");
+            cpus = cpus | read_list(files, group / "cpuset.cpus.effective");
         if (kind == "isolated" || kind == "root")
-            std::ranges::move(subfolders(group), std::back_inserter(groups));
+            std::ranges::move(files.subfolders(group), std::back_inserter(groups));
     }
     return cpus;
 }
@@ -62,20 +53,21 @@ void set_affinity(const IdList& cpus) {
     sched_setaffinity(0, sizeof(mask), mask.data());
 }
 
-IdList read_domain_isolated(const Path& sys) {
-    return read_list(sys / "devices/system/cpu/isolated") | read_partitions(sys).value_or(IdList());
+IdList read_domain_isolated(const Path& sys, const Tree& files) {
+    return read_list(files, sys / "devices/system/cpu/isolated") |
+           read_partitions(sys, files).value_or(IdList());
 }
 
-IdList read_other_isolated(const Path& sys) {
-    return read_list(sys / "devices/system/cpu/nohz_full") |
-           read_list(sys / "kernel/mm/pagetune/isolated_cpus");
+IdList read_other_isolated(const Path& sys, const Tree& files) {
+    return read_list(files, sys / "devices/system/cpu/nohz_full") |
+           read_list(files, sys / "kernel/mm/pagetune/isolated_cpus");
 }
 
 }  // namespace
 
-std::map<Id, Path> node_folders(const Path& sys) {
+std::map<Id, Path> node_folders(const Path& sys, const Tree& files) {
     std::map<Id, Path> folders;
-    for (const auto& folder : subfolders(sys / "devices/system/node")) {
+    for (const auto& folder : files.subfolders(sys / "devices/system/node")) {
         const auto name = folder.filename().string();
         const auto node = name.starts_with("node") ? to_number(name.substr(4)) : std::nullopt;
         if (node && *node <= max_id)
@@ -84,34 +76,34 @@ std::map<Id, Path> node_folders(const Path& sys) {
     return folders;
 }
 
-std::optional<IdList> read_partitions(const Path& sys) {
+std::optional<IdList> read_partitions(const Path& sys, const Tree& files) {
     const auto root = sys / "fs/cgroup";
-    if (path_exists(root / "cpuset.cpus.isolated"))
-        return read_list(root / "cpuset.cpus.isolated");
+    if (files.value(root / "cpuset.cpus.isolated"))
+        return read_list(files, root / "cpuset.cpus.isolated");
     // Only the real root lacks cgroup.type.
-    if (!path_exists(root / "cgroup.controllers") || path_exists(root / "cgroup.type"))
+    if (!files.value(root / "cgroup.controllers") || files.value(root / "cgroup.type"))
         return std::nullopt;
-    return find_partitions(root);
+    return find_partitions(root, files);
 }
 
-Topology read_topology(const Path& sys) {
-    Topology topology{.possible = read_list(sys / "devices/system/cpu/possible"),
-                      .nohz_full = read_list(sys / "devices/system/cpu/nohz_full"),
-                      .domain_isolated = read_domain_isolated(sys)};
-    topology.isolated = topology.domain_isolated | read_other_isolated(sys);
-    for (const auto& [node, folder] : node_folders(sys))
-        if (path_exists(folder / "cpulist"))
-            topology.node_cpus[node] = read_list(folder / "cpulist");
+Topology read_topology(const Path& sys, const Tree& files) {
+    Topology topology{.possible = read_list(files, sys / "devices/system/cpu/possible"),
+                      .nohz_full = read_list(files, sys / "devices/system/cpu/nohz_full"),
+                      .domain_isolated = read_domain_isolated(sys, files)};
+    topology.isolated = topology.domain_isolated | read_other_isolated(sys, files);
+    for (const auto& [node, folder] : node_folders(sys, files))
+        if (files.value(folder / "cpulist"))
+            topology.node_cpus[node] = read_list(files, folder / "cpulist");
     return topology;
 }
 
 void move_to_housekeeping() {
-    const auto isolated = read_domain_isolated("/sys") | read_other_isolated("/sys");
+    const auto isolated = read_domain_isolated("/sys", {}) | read_other_isolated("/sys", {});
     if (isolated.empty())
         return;
     original_affinity = get_affinity();
     const auto allowed = *original_affinity - isolated;
-    set_affinity(allowed.empty() ? read_list("/sys/devices/system/cpu/online") - isolated
+    set_affinity(allowed.empty() ? read_list({}, "/sys/devices/system/cpu/online") - isolated
                                  : allowed);
 }
 

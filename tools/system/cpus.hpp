@@ -7,13 +7,13 @@
 namespace pagetune {
 
 // From a live or saved /sys. What is missing stays empty.
-Topology read_topology(const Path& sys);
+Topology read_topology(const Path& sys, const Tree& files = {});
 
 // The CPUs of isolated cpuset partitions. Nothing where only part of the tree is visible.
-std::optional<IdList> read_partitions(const Path& sys);
+std::optional<IdList> read_partitions(const Path& sys, const Tree& files = {});
 
 // devices/system/node/node<N>, by N.
-std::map<Id, Path> node_folders(const Path& sys);
+std::map<Id, Path> node_folders(const Path& sys, const Tree& files = {});
 
 // Takes this process off the isolated CPUs.
 void move_to_housekeeping();

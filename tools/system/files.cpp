@@ -12,16 +12,11 @@
 #include "base/text.hpp"
 
 namespace pagetune {
-namespace {
-
-constexpr std::size_t largest_file = std::size_t{256} << 20;
 
 Error too_large(const Path& path) {
     return {Exit::usage, fmt::format("{} is larger than 256 MiB", path.string()),
             "Check that it is the right file."};
 }
-
-}  // namespace
 
 Descriptor::~Descriptor() {
     if (fd_ >= 0)
@@ -75,6 +70,29 @@ std::optional<std::string> read_value(const Path& path) {
 
 bool path_exists(const Path& path) {
     return access(path.c_str(), F_OK) == 0;
+}
+
+std::optional<std::string> Tree::value(const Path& path) const {
+    if (!held_)
+        return read_value(path);
+    const auto found = held_->find(path);
+    return found == held_->end() ? std::nullopt : std::optional(std::string(trim(found->second)));
+}
+
+std::vector<Path> Tree::subfolders(const Path& folder) const {
+    std::vector<Path> found;
+    std::error_code missing;
+    if (!held_) {
+        for (const auto& entry : std::filesystem::directory_iterator(folder, missing))
+            if (!entry.is_symlink(missing) && entry.is_directory(missing))
+                found.push_back(entry.path());
+        return found;
+    }
+    for (const auto& [path, text] : *held_)
+        if (const auto parent = path.parent_path();
+            parent.parent_path() == folder && (found.empty() || found.back() != parent))
+            found.push_back(parent);
+    return found;
 }
 
 }  // namespace pagetune

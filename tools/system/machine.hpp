@@ -4,7 +4,7 @@
 #include "model/profile.hpp"
 #include "system/files.hpp"
 
-// Snapshots of this machine, and of saved ones.
+// Snapshots of this machine.
 namespace pagetune {
 
 enum class Detail {
@@ -21,14 +21,14 @@ struct Host {
     Path proc = "/proc";
     Path sys = "/sys";
     Path state = "/run/pagetune";
+    Tree files;
 };
 
 // What a running kernel tells without the module. Zones that are optional are left out.
 Snapshot read_host(const Host& host, Detail detail, Zones zones);
 
-// A folder of /proc files, a sosreport, one such file, or a snapshot.
-Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
-                    Zones zones = Zones::required);
+// The release, the sysctls and the nodes' counters, which each have a file of their own.
+void add_single_values(const Host& host, Snapshot& snapshot);
 
 Counters read_vmstat(const Host& host = {});
 std::vector<FreeArea> read_buddyinfo(const Host& host = {});

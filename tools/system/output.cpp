@@ -89,6 +89,10 @@ void print(std::string_view text) {
         throw file_error("write", "standard output");
 }
 
+void remark(std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
 void write_value(const Path& path, std::string_view text) {
     write_in_place(path, text, 0);
 }

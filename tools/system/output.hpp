@@ -13,6 +13,9 @@ void guard_standard_descriptors();
 // Writes to standard output at once, and fails if it cannot.
 void print(std::string_view text);
 
+// To standard error, beside a report that must stay as it is.
+void remark(std::string_view text);
+
 // For sysfs and sysctl files.
 void write_value(const Path& path, std::string_view text);
 

@@ -36,11 +36,24 @@ TEST(Doctor, StaleLimits) {
     EXPECT_THAT(ids_in(with_limits(31, 186, "5.10.0")), ElementsAre("stale-limits"));
 }
 
-TEST(Doctor, Dma32DoesNotMeanPagesOf4K) {
-    auto machine = with_limits(3, 18);
+TEST(Doctor, TheVerdictRestsOnThePageSizeThatIsAssumed) {
+    auto machine = with_limits(7, 42);
     machine.page_size_assumed = true;
-    machine.zones[0].name = "DMA32";
+    EXPECT_THAT(diagnose(machine).at(0).message, HasSubstr("would fit if its pages were 16 KiB"));
+    machine.page_size = 16384;
     EXPECT_THAT(ids_in(machine), IsEmpty());
+}
+
+TEST(Doctor, WatermarksAndListsThatWouldCrossThem) {
+    auto machine = example_machine(1, 2);
+    auto& zone = machine.zones[0];
+    zone.free_pages = 350;
+    EXPECT_EQ(diagnose(machine).at(0).severity, Severity::info);
+    zone.free_pages = 200;
+    EXPECT_EQ(diagnose(machine).at(0).severity, Severity::warning);
+    EXPECT_THAT(ids_in(machine), ElementsAre("below-watermark"));
+    zone.cpus[0].count = 300;
+    EXPECT_THAT(ids_in(machine), ElementsAre("below-watermark", "hidden-memory"));
 }
 
 TEST(Doctor, ANameInARemedyStaysOneWord) {
@@ -79,6 +92,11 @@ TEST(Doctor, AnOldReleaseNumberProvesNothing) {
                        {"watermark_scale_factor", 10},
                        {"percpu_pagelist_high_fraction", 0}};
     EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.free_areas = {{0, "Normal", {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 9}}};
+    for (const auto* name :
+         {"oom_kill", "allocstall", "compact_stall", "compact_success", "compact_migrate_scanned",
+          "compact_free_scanned", "pgmigrate_success"})
+        machine.vmstat[name] = 0;
     EXPECT_THAT(unchecked(machine), ElementsAre(HasSubstr("tunes itself")));
     machine.zones[0].kernel = Limits{63, 65000};
     EXPECT_THAT(ids_in(machine), ElementsAre("stale-limits"));
@@ -152,6 +170,16 @@ TEST(Doctor, FragmentationAndFailingCompaction) {
     machine.vmstat = {{"compact_stall", 500}, {"compact_fail", 490}, {"compact_success", 10}};
     EXPECT_THAT(ids_in(machine), ElementsAre("fragmentation", "compaction-inefficient"));
     EXPECT_EQ(diagnose(machine).at(1).severity, Severity::warning);
+}
+
+TEST(Doctor, FragmentationIsJudgedAtEveryOrder) {
+    for (unsigned order = 1; order <= 9; order++) {
+        Snapshot machine{.free_areas = {{0, "Normal", std::vector<std::uint64_t>(11)}}};
+        machine.free_areas[0].by_order[order - 1] = 100000 >> (order - 1);
+        EXPECT_EQ(diagnose(machine).at(0).evidence.at("scarce_order"), order);
+        EXPECT_EQ(diagnose(machine).at(0).severity,
+                  order <= 6 ? Severity::warning : Severity::info);
+    }
 }
 
 TEST(Samples, OnlyTheKnownOneHasStaleLimits) {

@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <regex>
 
-#include "system/files.hpp"
+#include "system/saved.hpp"
 
 namespace pagetune {
 
@@ -43,6 +44,22 @@ std::string as_zoneinfo(const Snapshot& snapshot) {
         text += "  node_unreclaimable:  0\n  start_pfn:           1\n";
     }
     return text;
+}
+
+std::string evidence_file(int number) {
+    for (const auto& entry : std::filesystem::directory_iterator("tools/tests/evidence"))
+        if (entry.path().filename().string().starts_with(fmt::format("{:02}-", number)))
+            return read_file(entry);
+    throw std::out_of_range("no such evidence");
+}
+
+std::string replaced(const std::string& text, const char* pattern, const char* with) {
+    return std::regex_replace(text, std::regex(pattern), with);
+}
+
+Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
+                    Zones zones) {
+    return read_evidence(path, {detail, zones, page_size}).snapshot;
 }
 
 std::string error_of(const std::function<void()>& action) {

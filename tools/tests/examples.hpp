@@ -8,7 +8,7 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "model/snapshot.hpp"
+#include "system/machine.hpp"
 
 namespace pagetune {
 
@@ -20,6 +20,14 @@ Snapshot example_machine(Id nodes, Id cpus);
 
 // As Linux 6.1 prints it.
 std::string as_zoneinfo(const Snapshot& snapshot);
+
+// The file of tests/evidence that starts with this number.
+std::string evidence_file(int number);
+
+std::string replaced(const std::string& text, const char* pattern, const char* with);
+
+Snapshot read_saved(const Path& path, Detail detail, std::optional<std::uint64_t> page_size,
+                    Zones zones = Zones::required);
 
 // The message of the error that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Saved /proc files, as people bring them.
 #include <random>
-#include <regex>
 #include <sstream>
 
 #include "base/text.hpp"
@@ -13,10 +12,6 @@
 
 namespace pagetune {
 namespace {
-
-std::string replaced(const std::string& text, const char* pattern, const char* with) {
-    return std::regex_replace(text, std::regex(pattern), with);
-}
 
 std::vector<Zone> zones_in(const std::string& text) {
     return parse_zoneinfo("file", plain_text(text)).zones;
@@ -47,6 +42,7 @@ TEST(Zoneinfo, AnyMixOfDamageInTransitGivesTheCleanResult) {
         {"\n+$", ""},
         {"\n", "\r\n"},
         {"^", "\xef\xbb\xbf"}};
+    const Scratch folder;
     std::mt19937 random(1);
     for (int round = 0; round < 100; round++) {
         const auto machine = random_machine(random);
@@ -54,14 +50,18 @@ TEST(Zoneinfo, AnyMixOfDamageInTransitGivesTheCleanResult) {
         for (const auto& [pattern, with] : damages)
             if (random() % 2 == 0)
                 text = replaced(text, pattern, with);
-        ASSERT_EQ(zones_in(text), machine.zones) << text;
+        ASSERT_EQ(read_saved(folder.write("f", text), Detail::pagesets, {}).zones, machine.zones)
+            << text;
     }
 }
 
 TEST(Zoneinfo, ACutInsideAZoneNeverGivesAWrongTotal) {
     const auto machine = example_machine(1, 12);
     const auto text = as_zoneinfo(machine);
+    const Scratch folder;
     for (std::size_t length = 0; length < text.size(); length++) {
+        const auto file = folder.write("f", text.substr(0, length));
+        error_of([&] { EXPECT_EQ(read_saved(file, Detail::pagesets, {}).zones, machine.zones); });
         const auto error =
             error_of([&] { EXPECT_EQ(zones_in(text.substr(0, length)), machine.zones); });
         if (length < text.find("node_unreclaimable")) {
@@ -71,9 +71,11 @@ TEST(Zoneinfo, ACutInsideAZoneNeverGivesAWrongTotal) {
 }
 
 TEST(Zoneinfo, ACutInsideAHeadingIsRefused) {
-    for (const auto* end : {"Node 1,", "Node 1, zo", "Node 1, zone", "Node 1, zone Nor"})
-        EXPECT_NE(error_of([&] { zones_in(as_zoneinfo(example_machine(1, 1)) + end); }), "no error")
-            << end;
+    const Scratch folder;
+    for (const auto* end : {"Node 1,", "Node 1, zo", "Node 1, zone", "Node 1, zone Nor"}) {
+        const auto file = folder.write("f", as_zoneinfo(example_machine(1, 1)) + end);
+        EXPECT_NE(error_of([&] { read_saved(file, Detail::pagesets, {}); }), "no error") << end;
+    }
 }
 
 TEST(Zoneinfo, AVmstatPastedBelowAddsNothing) {

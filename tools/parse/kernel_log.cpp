@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "parse/kernel_log.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/keywords.hpp"
+#include "base/text.hpp"
+
+namespace pagetune {
+namespace {
+
+constexpr std::size_t block_size = 4096;
+// No report has this many bytes between two of the keywords, but for its list of tasks.
+constexpr std::size_t attention_span = 16384;
+constexpr std::size_t longest_line = 1 << 20;
+constexpr std::size_t most_open = 8;
+// In lines. A list of tasks comes before the kill.
+constexpr std::uint64_t reach_of_dump = 400;
+constexpr std::uint64_t reach_of_kill = 200000;
+
+const Keywords& report_keywords() {
+    static const Keywords keywords(
+        {"mode:0x",       "oom-kill",   "gfp_mask",      "allocation failure",
+         "vmalloc error", "Mem-Info",   "Mem-info",      "Show Memory",
+         "req-size",      "free of",    "of memory",     "total-vm",
+         "active_anon",   ", btch:",    "kB min:",       "kB boost:",
+         "lowmem_res",    "hugepages_", "memory: usage", "*512kB "});
+    return keywords;
+}
+
+std::uint64_t count_lines(std::string_view text) {
+    std::uint64_t count = 0;
+    for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+        count++;
+    return count;
+}
+
+bool is_whole_word(std::string_view word) {
+    return is_dump_word(word) || is_heading_word(word);
+}
+
+std::string_view last_word_of(std::string_view text) {
+    return text.substr(text.rfind(' ') + 1);
+}
+
+// Terminals wrap at any character.
+bool splits_a_word(std::string_view before, std::string_view after) {
+    const auto head = last_word_of(before);
+    const auto tail = after.substr(0, after.find(' '));
+    const bool counts_pages = contains(after.substr(tail.size(), 24), " pages");
+    return !head.empty() && !tail.empty() && !counts_pages && head.size() + tail.size() < 256 &&
+           is_whole_word(std::string(head).append(tail)) &&
+           (is_digit(tail[0]) || !is_whole_word(head) || !is_whole_word(tail));
+}
+
+bool agree(std::string_view one, std::string_view other) {
+    return one.empty() || other.empty() || one == other;
+}
+
+bool is_oom(const MemoryReport& report) {
+    return report.kind == ReportKind::oom_kill || report.kind == ReportKind::cgroup_oom;
+}
+
+}  // namespace
+
+LogReader::LogReader(std::string file, ReportSink sink)
+    : file_(std::move(file)), sink_(std::move(sink)) {}
+
+void LogReader::read(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const auto block = bytes.substr(0, block_size);
+        // A serial console's lines may end with CR alone.
+        auto end = block.rfind('\n');
+        end = end == std::string_view::npos ? block.rfind('\r', block.size() - 2) : end;
+        const auto taken = block.substr(0, end == std::string_view::npos ? end : end + 1);
+        bytes.remove_prefix(taken.size());
+        if (end != std::string_view::npos && unfinished_line_.empty()) {
+            read_lines(taken);
+            continue;
+        }
+        unfinished_line_ += taken;
+        if (end != std::string_view::npos || unfinished_line_.size() >= longest_line)
+            read_lines(std::exchange(unfinished_line_, ""));
+    }
+}
+
+// Nearly all of a log is far from any report, and is only counted.
+void LogReader::read_lines(std::string_view lines) {
+    if (report_keywords().occur_in(lines)) {
+        if (const auto last = std::exchange(last_skipped_line_, ""); !last.empty()) {
+            line_ -= count_lines(last);
+            read_closely(last);
+        }
+        attention_ = attention_span + lines.size();
+    }
+    if (attention_ > 0) {
+        attention_ -= std::min(attention_, lines.size());
+        read_closely(lines);
+        return;
+    }
+    line_ += count_lines(lines);
+    last_skipped_line_ = lines.substr(lines.substr(0, lines.size() - 1).rfind('\n') + 1);
+}
+
+void LogReader::read_closely(std::string_view lines) {
+    while (!lines.empty()) {
+        const auto whole = lines.substr(0, lines.find('\n'));
+        lines.remove_prefix(std::min(whole.size() + 1, lines.size()));
+        line_++;
+        for (const auto line : split(whole, '\r'))
+            for (auto& message : messages_in(line))
+                hold(std::move(message));
+    }
+}
+
+void LogReader::hold(LogMessage message) {
+    if (held_ && !message.has_prefix && held_->text.size() < longest_line) {
+        const bool broken = splits_a_word(held_->text, message.text);
+        // Quoted-printable mail marks its breaks. A free list's own "=" is not missed.
+        const bool ends_a_name = broken &&
+                                 (is_digit(message.text[0]) || message.text.starts_with("(null")) &&
+                                 !contains(last_word_of(held_->text), ":");
+        const bool marked = !ends_a_name && held_->text.ends_with('=');
+        if (marked)
+            held_->text.pop_back();
+        if (marked || broken) {
+            held_->text += message.text;
+            return;
+        }
+    }
+    release();
+    held_ = std::move(message);
+    held_line_ = line_;
+}
+
+void LogReader::release() {
+    constexpr std::size_t overlap = 80;
+    if (!held_)
+        return;
+    passage_.erase(0, passage_.size() - std::min(passage_.size(), overlap));
+    passage_ += ' ';
+    const auto start = passage_.size();
+    replace_all(held_->text, "=3D", "=");
+    std::ranges::unique_copy(trim(held_->text), std::back_inserter(passage_),
+                             [](char one, char next) { return one == ' ' && next == ' '; });
+    route({passage_, start}, *held_);
+    held_.reset();
+}
+
+LogReader::OpenReport* LogReader::find_open(const LogMessage& message, std::uint64_t reach,
+                                            const std::function<bool(const OpenReport&)>& fits) {
+    const auto found = std::find_if(open_.rbegin(), open_.rend(), [&](const OpenReport& each) {
+        return held_line_ - each.last_line <= reach && agree(each.origin, message.origin) &&
+               agree(each.caller, message.caller) && fits(each);
+    });
+    return found == open_.rend() ? nullptr : &*found;
+}
+
+// A dump whose first lines are missing may be an OOM kill's.
+LogReader::OpenReport* LogReader::find_killer(const LogMessage& message) {
+    return find_open(message, reach_of_kill, [](const OpenReport& each) {
+        return is_oom(each.report) ||
+               (each.report.kind == ReportKind::memory_dump && each.report.task.empty());
+    });
+}
+
+LogReader::OpenReport& LogReader::open(MemoryReport report, const LogMessage& message) {
+    if (open_.size() == most_open)
+        close_oldest();
+    report.file = file_;
+    report.line = held_line_;
+    report.time = message.time.substr(0, 64);
+    current_ = &open_.emplace_back(
+        OpenReport{std::move(report), {}, message.origin, message.caller, held_line_});
+    return *current_;
+}
+
+void LogReader::add_kill(const Kill& kill, const LogMessage& message) {
+    current_ = find_killer(message);
+    const bool follows_closely = current_ != nullptr && held_line_ - current_->last_line < 20;
+    if (follows_closely && current_->kills_group) {
+        current_->last_line = held_line_;
+        return;
+    }
+    if (current_ == nullptr || current_->killed || (current_->report.victim && kill.only_chosen))
+        open({}, message);
+    auto& report = current_->report;
+    report.kind = kill.in_cgroup || report.kind == ReportKind::cgroup_oom ? ReportKind::cgroup_oom
+                                                                          : ReportKind::oom_kill;
+    report.victim = kill.victim;
+    current_->killed = !kill.only_chosen;
+    current_->last_line = held_line_;
+}
+
+void LogReader::route(const Passage& passage, const LogMessage& message) {
+    const auto text = passage.text.substr(passage.start);
+    const auto any = [](const OpenReport&) { return true; };
+    if (auto heading = read_heading(passage)) {
+        // Before Linux 4.9, vmalloc's line comes just before the usual one.
+        if (current_ != nullptr && current_->report.of_vmalloc && current_->report.task.empty() &&
+            held_line_ - current_->report.line <= 2)
+            current_->report.task = heading->task;
+        else
+            open(std::move(*heading), message);
+    } else if (const auto kill = read_kill(passage)) {
+        add_kill(*kill, message);
+    } else if (contains(text, "oom-kill:constraint=")) {
+        current_ = find_killer(message);
+        if (current_ == nullptr || current_->report.victim)
+            open({}, message);
+        if (!is_oom(current_->report))
+            current_->report.kind = ReportKind::oom_kill;
+        current_->last_line = held_line_;
+    } else if (contains(text, "Mem-Info") || contains(text, "Mem-info")) {
+        current_ = find_open(message, reach_of_dump, [](const OpenReport& each) {
+            return !each.has_dump && !each.report.victim &&
+                   each.report.kind != ReportKind::cma_failure;
+        });
+        (current_ != nullptr ? *current_ : open({}, message)).has_dump = true;
+        current_->last_line = held_line_;
+    } else if (current_ == nullptr || held_line_ - current_->last_line > reach_of_dump ||
+               !agree(current_->origin, message.origin) ||
+               !agree(current_->caller, message.caller)) {
+        if (auto* other = find_open(message, reach_of_dump, any))
+            current_ = other;
+        else if (contains(text, "isolated_anon:") || contains(text, "kB min:"))
+            open({}, message);
+        else
+            return;
+    }
+
+    auto& report = current_->report;
+    read_details(passage, report);
+    current_->kills_group |= after_new(passage, "memory.oom.group").has_value();
+    if (report.kind != ReportKind::cma_failure && !report.victim && current_->dump.read(text))
+        current_->last_line = held_line_;
+}
+
+void LogReader::close_oldest() {
+    auto& oldest = open_.front();
+    auto& report = oldest.report;
+    report.dump = oldest.dump.finish();
+    // Prose and source code have the kernel's phrases too, without its figures.
+    const bool has_figures = !report.dump.zones.empty() || report.dump.pages.contains("free");
+    if (has_figures || report.asked.flags || report.asked.order || report.asked.prints_nodemask ||
+        report.victim || report.cma.wanted || report.of_vmalloc)
+        sink_(report);
+    if (current_ == &oldest)
+        current_ = nullptr;
+    open_.pop_front();
+}
+
+void LogReader::finish() {
+    // The last number of a dump that is cut short may lack digits.
+    auto last = std::exchange(unfinished_line_, "");
+    const auto start = last.rfind(' ') + 1;
+    if (is_dump_word(last.substr(start)) && is_digit(last.back()))
+        last.resize(start);
+    if (!last.empty())
+        read_lines(last + '\n');
+    release();
+    while (!open_.empty())
+        close_oldest();
+}
+
+}  // namespace pagetune

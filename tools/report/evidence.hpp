@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+#include "model/evidence.hpp"
+
+namespace pagetune {
+
+// What was found and left out, and how samples changed. Nothing for one plain file.
+std::string evidence_note(const Evidence& evidence);
+
+std::string left_out_note(const std::vector<std::string>& left_out);
+
+}  // namespace pagetune

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/explain.hpp"
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "report/json.hpp"
+#include "report/table.hpp"
+
+namespace pagetune {
+namespace {
+
+constexpr auto json_opening = "{\"reports\": [\n";
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json trials_json(const Replay& replay) {
+    Json zones = Json::array();
+    for (const auto& trial : replay.zones)
+        zones.push_back({{"node", trial.zone->node},
+                         {"zone", trial.zone->name},
+                         {"allowed", trial.allowed},
+                         {"usable_kib", trial.usable},
+                         {"needed_kib", trial.needed},
+                         {"has_block", or_null(trial.has_block)}});
+    return zones;
+}
+
+}  // namespace
+
+std::string explain_text(const std::vector<ReportGroup>& groups, std::uint64_t lines) {
+    if (lines == 0)
+        return "The log is empty, so nothing was checked.\n";
+    if (groups.empty())
+        return fmt::format("No allocation failure, OOM kill or memory dump is in {}.\n",
+                           plural(lines, "line"));
+    std::string text;
+    for (const auto& group : groups) {
+        text += fmt::format("{}{}: {} ({})\n{}", text.empty() ? "" : "\n", name_of(group.kind),
+                            name_of(group.cause), printable(group.place), wrap(group.message, 2));
+        if (!group.uses.empty())
+            text += wrap("Memory: " + group.uses, 2);
+        if (group.count > 1)
+            text += wrap(
+                fmt::format("There are {} like it, the last in {}.", group.count, group.last_place),
+                2);
+        text += fmt::format("  Remedy: {}\n", printable(group.remedy));
+    }
+    return text;
+}
+
+std::string explain_json_item(const MemoryReport& report, bool is_first) {
+    const auto replayed = replay(report);
+    Json uses;
+    if (!replayed.page_size_assumed)
+        for (const auto& [name, kib] : uses_of(report.dump, replayed.page_kib))
+            uses[std::string(name)] = kib;
+    auto line = json_line(
+        {{"kind", name_of(report.kind)},
+         {"order", or_null(report.asked.order)},
+         {"cause", name_of(replayed.cause)},
+         {"free_pages", or_null(find_counter(report.dump.pages, "free"))},
+         {"cached_pages", or_null(find_counter(report.dump.pages, "free_pcp"))},
+         {"message", explain_failure(report, replayed)},
+         {"remedy", remedy_for(report, replayed)},
+         {"file", report.file},
+         {"line", report.line},
+         {"time", text_or_null(report.time)},
+         {"task", text_or_null(report.task)},
+         {"victim", report.victim ? Json(report.victim->name) : Json()},
+         {"page_size", replayed.page_size_assumed ? Json() : Json(replayed.page_kib * 1024)},
+         {"lacks", text_or_null(replayed.lacks)},
+         {"memory_kib", uses},
+         {"zones", trials_json(replayed)}});
+    line.pop_back();
+    return (is_first ? json_opening : ",\n") + line;
+}
+
+std::string explain_json_end(bool is_empty, std::uint64_t lines,
+                             const std::vector<std::string>& left_out) {
+    return fmt::format("{}], \"lines\": {}, \"left_out\": {}}}\n", is_empty ? json_opening : "\n",
+                       lines, trim(json_line(left_out)));
+}
+
+}  // namespace pagetune
