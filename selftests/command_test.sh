@@ -26,14 +26,14 @@ test_show_sums_a_saved_file() {
 }
 
 test_set_and_reset() {
-	exits 0 pagetune set --batch 11 --high 1M --dry-run
+	exits 0 pagetune set --batch 11 --high 4M --dry-run
 	says '-> 11 '
 	none_has_batch 11
-	exits 0 pagetune set --batch 11 --high 1M --cpus 0 --json
+	exits 0 pagetune set --batch 11 --high 4M --cpus 0 --json
 	same true "$(json_value changed)"
-	holds grep -q 'high: *256$' /proc/zoneinfo
+	holds grep -q "high: *$((4096 / PAGE_KIB))\$" /proc/zoneinfo
 	exits 0 pagetune show
-	says '\*11 +\*256'
+	says "\\*11 +\\*$((4096 / PAGE_KIB))"
 	says "kernel's"
 	exits 0 pagetune reset --dry-run
 	some_have_batch 11
@@ -67,7 +67,7 @@ test_drain_bypass_and_recalc() {
 	exits 0 pagetune drain --json
 	holds [ "$(json_value freed_pages)" -gt 0 ]
 	exits 0 pagetune bypass on --cpus all --dry-run
-	some_have_batch '[2-9][0-9]*'
+	holds grep -Eq 'batch: *([2-9]|[1-9][0-9])' /proc/zoneinfo
 	exits 0 pagetune bypass on --cpus all
 	same 0 "$(grep -c 'count: *[1-9]' /proc/zoneinfo)"
 	exits 0 pagetune bypass off --cpus all --json
@@ -134,7 +134,7 @@ test_features_and_monitor() {
 test_bad_input_changes_nothing() {
 	exits 2 pagetune set --batch 11 --high 11
 	says 'high must be at least 4 times batch'
-	exits 2 pagetune set --high 10G
+	exits 2 pagetune set --high 100G
 	says 'at most [0-9]+ pages'
 	exits 2 pagetune darin
 	says "did you mean 'drain'"

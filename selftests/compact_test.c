@@ -8,6 +8,7 @@
 #include "lib/fragment.h"
 
 #define PART		(8 * MIB)
+#define WINS		(modest_blocks() < 12 ? 2 : 8)
 
 static unsigned long block_of(const void *address)
 {
@@ -25,7 +26,7 @@ static int kind_at(unsigned long pfn)
 static char *fragment_some(void)
 {
 	change_file(VM "compaction_proactiveness", "0");
-	return fragment(96 * MIB, 1);
+	return fragment(modest_blocks() * HUGE_PAGE, 1);
 }
 
 /* Fails if the free blocks changed meanwhile, which leaves nothing to compare with. */
@@ -42,7 +43,7 @@ static bool count_free_blocks(long *in_map, long *in_buddyinfo)
 
 CASE(the_map_agrees_with_buddyinfo)
 {
-	long in_map, in_buddyinfo, movable = 0;
+	long in_map, in_buddyinfo, anonymous, movable = 0;
 
 	fragment_some();
 	ASSERT_TRUE(eventually(120, count_free_blocks(&in_map, &in_buddyinfo)));
@@ -52,12 +53,17 @@ CASE(the_map_agrees_with_buddyinfo)
 		movable += each->movable;
 		EXPECT_GE(BLOCK_PAGES, each->free + each->movable);
 	}
-	EXPECT_LE(vmstat("nr_anon_pages") * 0.9, movable);
+	/* A block with a hole is not surveyed, and where blocks are large, that is much. */
+	anonymous = vmstat("nr_anon_pages");
+	EXPECT_LE(anonymous - (anonymous / 10 > BLOCK_PAGES ? anonymous / 10 : BLOCK_PAGES),
+		  movable);
 }
 
 static char *page_in_movable_block(char *memory)
 {
-	for (char *page = memory + 64 * MIB; page < memory + 96 * MIB; page += 64 * 1024)
+	/* The first pages fill the gaps in blocks that the kernel uses. */
+	for (char *page = memory + modest_blocks() * HUGE_PAGE - HUGE_PAGE / 32; page > memory;
+	     page -= HUGE_PAGE / 32)
 		if (pfn_of(page) && kind_at(block_of(page)) == PAGETUNE_BLOCK_KIND_MOVABLE)
 			return page;
 	die("no block is movable");
@@ -106,7 +112,7 @@ static long blocks_of_movable_type(void)
 
 static int win_and_wait(long ready)
 {
-	if (win_blocks(connect_client(), 8) == 8 && write(ready, "", 1) == 1)
+	if (win_blocks(connect_client(), WINS) == WINS && write(ready, "", 1) == 1)
 		pause();
 	return 1;
 }
@@ -127,12 +133,12 @@ CASE(wins_are_held_and_given_back_on_kill)
 	compactor = spawn(win_and_wait, pipe_ends[1]);
 	close(pipe_ends[1]);
 	ASSERT_EQ(1, read(pipe_ends[0], &byte, 1));
-	EXPECT_GE(before + 2, free_huge_blocks());
+	EXPECT_GE(before + WINS / 4, free_huge_blocks());
 	EXPECT_EQ(-EBUSY, evacuate(nl, block_of(&byte)));
 
 	before = free_huge_blocks();
 	stop(compactor);
-	EXPECT_LE(before + 8, free_huge_blocks());
+	EXPECT_LE(before + WINS, free_huge_blocks());
 	EXPECT_LT(0, movable);
 	EXPECT_GE(movable, blocks_of_movable_type());
 }
@@ -144,17 +150,17 @@ CASE(releasing_and_unloading_give_wins_back)
 
 	NEED("compact");
 	fragment_some();
-	ASSERT_EQ(4, win_blocks(nl, 4));
+	ASSERT_EQ(WINS / 2, win_blocks(nl, WINS / 2));
 	before = free_huge_blocks();
 	subscribe(monitor);
 	ASSERT_DONE(call(nl, request(PAGETUNE_CMD_RELEASE)));
-	EXPECT_EQ(4, get_number(next_event(monitor, 0), PAGETUNE_A_EVENT_VALUE));
-	EXPECT_LE(before + 4, free_huge_blocks());
+	EXPECT_EQ(WINS / 2, get_number(next_event(monitor, 0), PAGETUNE_A_EVENT_VALUE));
+	EXPECT_LE(before + WINS / 2, free_huge_blocks());
 
-	ASSERT_EQ(4, win_blocks(nl, 4));
+	ASSERT_EQ(WINS / 2, win_blocks(nl, WINS / 2));
 	before = free_huge_blocks();
 	ASSERT_EQ(0, unload_module());
-	EXPECT_LE(before + 4, free_huge_blocks());
+	EXPECT_LE(before + WINS / 2, free_huge_blocks());
 }
 
 /* Of node 0, in bytes. */

@@ -5,17 +5,26 @@
 . "$(dirname "$0")/lib/tap.sh"
 
 workload=$(realpath "$(dirname "$0")/workload")
-pool=/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages
+pool=/sys/devices/system/node/node0/hugepages/hugepages-${BLOCK_KIB}kB/nr_hugepages
+# A machine has few blocks where they are large.
+wanted=$((BLOCK_KIB > 32768 ? 2 : 10))
 
 fragment() {
 	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "fills the machine's memory"
 	change /proc/sys/vm/compaction_proactiveness 0
-	"$workload" physical 1 300 sh -c 'touch ready; while [ -e ready ]; do sleep 1; done' &
+	change /proc/sys/vm/watermark_boost_factor 0
+	"$workload" physical 1 $((BLOCK_KIB > 32768 ? 2048 : 75 * PAGE_KIB)) sh -c 'touch ready; while [ -e ready ]; do sleep 1; done' &
 	eventually test -e ready
 }
 
 free_blocks() {
-	awk '$2 == "0," { blocks += $14 + 2 * $15 } END { print blocks }' /proc/buddyinfo
+	awk -v pages=$((BLOCK_KIB / PAGE_KIB)) '$2 == "0," {
+		size = 1
+		for (column = 5; column <= NF; column++) {
+			blocks += $column * int(size / pages)
+			size *= 2
+		}
+	} END { print blocks }' /proc/buddyinfo
 }
 
 test_frag_works_with_and_without_the_module() {
@@ -35,17 +44,17 @@ test_compact_gains_what_buddyinfo_shows() {
 	# Blocks that only cached pages keep busy cost nothing, which leaves no plan to compare with.
 	exits 0 pagetune drain
 	before=$(free_blocks)
-	exits 0 pagetune compact --node 0 --blocks 10 --dry-run --json
+	exits 0 pagetune compact --node 0 --blocks $wanted --dry-run --json
 	least=$(json_value pages_to_move)
-	exits 0 pagetune compact --node 0 --size 20M --json
-	holds [ "$(json_value gained_blocks)" -ge 10 ]
+	exits 0 pagetune compact --node 0 --size $((wanted * BLOCK_KIB))K --json
+	holds [ "$(json_value gained_blocks)" -ge $wanted ]
 	holds [ "$(json_value moved_pages)" -le $((least * 2)) ]
-	holds [ "$(free_blocks)" -ge $((before + 8)) ]
+	holds [ "$(free_blocks)" -ge $((before + wanted * 4 / 5)) ]
 
-	exits 1 pagetune compact --node 0 --blocks 10 --max-pages 1
+	exits 1 pagetune compact --node 0 --blocks $wanted --max-pages 1
 	says 'fell short: --max-pages'
-	exits 0 pagetune compact --node 0 --blocks 3 --reserve
-	same 3 "$(cat "$pool")"
+	exits 0 pagetune compact --node 0 --blocks $((wanted / 4 + 1)) --reserve
+	same $((wanted / 4 + 1)) "$(cat "$pool")"
 	exits 1 pagetune compact --blocks 100000 --timeout 1s
 	rm ready
 	wait

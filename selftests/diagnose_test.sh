@@ -41,7 +41,7 @@ test_diff_of_two_folders() {
 test_stat_counts_what_vmstat_does() {
 	before=$(vmstat pgfree)
 	exits 0 pagetune stat --json -- sh -c 'dd if=/dev/zero of=/dev/null bs=8M count=1 2>/dev/null'
-	holds [ "$(json_value freed_pages)" -ge 2048 ]
+	holds [ "$(json_value freed_pages)" -ge $((8192 / PAGE_KIB)) ]
 	holds [ "$(json_value freed_pages)" -le $(($(vmstat pgfree) - before)) ]
 	says '"first_visits"'
 	grep -q lock-stat "$SYSFS/features" || says 'not measurable'

@@ -17,7 +17,7 @@ CASE(drain_empties_the_lists_and_counts_the_pages)
 	long before;
 
 	ASSERT_DONE(let_home_hold(10, 3300));
-	fill_lists(home.cpu, 10 * MIB);
+	fill_lists(home.cpu, PAGES(2560));
 	ASSERT_DONE(call(nl, put_flag(draining(home.cpu), PAGETUNE_A_DRY_RUN)));
 	before = pages_cached_on(home.cpu);
 	ASSERT_LT(2000, before);
@@ -33,7 +33,7 @@ CASE(drain_keeps_to_its_selection)
 {
 	SKIP_UNLESS(home.cpu, "needs two CPUs");
 	ASSERT_DONE(let_home_hold(10, 3300));
-	fill_lists(home.cpu, 10 * MIB);
+	fill_lists(home.cpu, PAGES(2560));
 	ASSERT_EQ(0, write_text(SYSFS "drain", "0"));
 	EXPECT_LT(2000, reread(home).count);
 	ASSERT_EQ(0, write_text(SYSFS "drain", "all"));
@@ -45,7 +45,7 @@ CASE(drain_frees_about_a_batch_per_hold)
 {
 	SKIP_UNLESS(exists(TRACING "kprobe_events"), "needs kprobe events");
 	ASSERT_DONE(let_home_hold(10, 3300));
-	fill_lists(home.cpu, 10 * MIB);
+	fill_lists(home.cpu, PAGES(2560));
 	count_calls_of("free_pcppages_bulk");
 	ASSERT_DONE(call(nl, draining(home.cpu)));
 	EXPECT_LT(2000, get_number(nl->replies[0], PAGETUNE_A_FREED_PAGES));
@@ -95,21 +95,21 @@ CASE(bypass_keeps_the_lists_empty)
 {
 	const char *before = describe_limits(nl);
 
-	fill_lists(home.cpu, 4 * MIB);
+	fill_lists(home.cpu, PAGES(1024));
 	ASSERT_LT(0, pages_cached_on(home.cpu));
 	ASSERT_DONE(call(nl, bypassing(format("%d", home.cpu))));
 	EXPECT_EQ(0, pages_cached_on(home.cpu));
 	EXPECT_EQ(home.cpu, read_number(SYSFS "bypass_cpus"));
 
 	pin_to(home.cpu);
-	churn(4 * MIB);
+	churn(PAGES(1024));
 	EXPECT_EQ(0, pages_cached_on(home.cpu));
 	churn_high_orders();
 	EXPECT_EQ(0, pages_cached_on(home.cpu));
 
 	ASSERT_EQ(0, write_text(SYSFS "bypass_cpus", ""));
 	EXPECT_TRUE(limits_are(nl, before));
-	churn(4 * MIB);
+	churn(PAGES(1024));
 	EXPECT_LT(0, pages_cached_on(home.cpu));
 }
 
@@ -122,7 +122,7 @@ CASE(bypass_holds_under_thp_load)
 	faults = vmstat("thp_fault_alloc");
 	ASSERT_EQ(0, write_text(SYSFS "bypass_cpus", format("%d", home.cpu)));
 	pin_to(home.cpu);
-	churn_huge(16 * MIB);
+	churn_huge(HUGE_PAGE > 16 * MIB ? HUGE_PAGE : 16 * MIB);
 	EXPECT_EQ(0, pages_cached_on(home.cpu));
 	EXPECT_LT(faults, vmstat("thp_fault_alloc"));
 }

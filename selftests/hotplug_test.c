@@ -187,7 +187,7 @@ CASE(soft_offlining_while_settings_change)
 	pid_t changer;
 
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "loses pages until the next boot");
-	touch(memory, HUGE_PAGE);
+	touch(memory, PAGES(512));
 	changer = spawn(keep_changing, 0);
 	for (int page = 0; page < 16; page++)
 		poisoned += !madvise(memory + page * getpagesize(), getpagesize(),

@@ -22,7 +22,7 @@ static struct {
 	unsigned long pfns[1024];
 } *dirtied;
 
-static size_t page_size = HUGE_PAGE;
+static size_t page_size = 2 * MIB;
 static bool preallocate;
 
 /* Checks every byte, and leaves each cache line dirty for the next process. */

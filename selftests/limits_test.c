@@ -104,7 +104,7 @@ CASE(limits_hold_under_load)
 {
 	ASSERT_DONE(call(nl, setting(ZONE_OF(home), .batch = 10, .high = 100)));
 	for (int round = 0; round < 4; round++) {
-		fill_lists(home.cpu, 8 * MIB);
+		fill_lists(home.cpu, PAGES(2048));
 		EXPECT_TRUE(has_limits(home, 10, 100));
 		/* A free of a high order can overshoot by its size. */
 		EXPECT_GE(100 + 8, reread(home).count);
@@ -115,7 +115,7 @@ CASE(lowering_high_releases_the_excess)
 {
 	NEED("remote-drain");
 	ASSERT_DONE(let_home_hold(10, 3000));
-	fill_lists(home.cpu, 8 * MIB);
+	fill_lists(home.cpu, PAGES(2048));
 	ASSERT_LT(1000, reread(home).count);
 	ASSERT_DONE(call(nl, setting(ZONE_OF(home), .batch = 10, .high = 100)));
 	EXPECT_GE(100, reread(home).count);

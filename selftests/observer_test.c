@@ -6,8 +6,7 @@
 #include "lib/fragment.h"
 #include "lib/tracing.h"
 
-#define BLOCK_PAGES	(HUGE_PAGE / getpagesize())
-#define POOL		"/sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages"
+#define POOL	pool_file(0, HUGE_PAGE)
 
 struct visit {
 	long run;
@@ -63,11 +62,18 @@ static struct attrs first_record(int type)
 	return (struct attrs){};
 }
 
+/* A boost is at least a block, and would wake kcompactd. The second write ends any there is. */
+static size_t all_memory_but(size_t spare)
+{
+	change_file(VM "watermark_boost_factor", "0");
+	change_file(VM "watermark_scale_factor", read_text(VM "watermark_scale_factor"));
+	return free_memory_less(spare);
+}
+
 static void start_observing(void)
 {
 	/* Nothing in the background may compact between our readings. */
 	change_file(VM "compaction_proactiveness", "0");
-	change_file(VM "watermark_boost_factor", "0");
 	if (call(nl, request(PAGETUNE_CMD_STAT_START)))
 		die("cannot start measuring: %s", nl->error);
 }
@@ -115,7 +121,7 @@ CASE(scans_agree_with_the_trace_and_vmstat)
 
 	NEED("compact-stat");
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
-	fragment(free_memory_less(150 * MIB), 1);
+	fragment(all_memory_but(150 * MIB), 1);
 	start_observing();
 	trace_scans();
 	scanned = vmstat("compact_migrate_scanned");
@@ -146,7 +152,7 @@ CASE(rescans_agree_with_the_trace)
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
 	for (int seed = 1; !rescans && seed <= 20; seed++) {
 		long traced[PAGETUNE_A_COMPACTION_MAX + 1] = {};
-		size_t size = free_memory_less(50 * MIB);
+		size_t size = all_memory_but(50 * MIB);
 		char *memory = fragment(size, seed);
 		struct attrs totals;
 
@@ -175,7 +181,7 @@ CASE(stalls_name_their_sufferer)
 
 	NEED("compact-stat");
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE"), "fills the machine's memory");
-	fragment(free_memory_less(50 * MIB), 1);
+	fragment(all_memory_but(50 * MIB), 1);
 	start_observing();
 	trace_event("compaction/mm_compaction_deferred");
 	stalls = vmstat("compact_stall");

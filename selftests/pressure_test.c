@@ -8,11 +8,13 @@
 #include "lib/fragment.h"
 #include "lib/shortage.h"
 
-#define ROOM		(64 * MIB)
-#define LIST_SIZE	(16 * MIB)
-#define HELD_BLOCKS	8
+/* Sizes are for pages of 4 KiB, and grow with them. */
+#define SCALED(size)	((size) * (getpagesize() / 4096L))
+#define ROOM		SCALED(64 * MIB)
+#define LIST_SIZE	SCALED(16 * MIB)
+#define HELD_BLOCKS	(HUGE_PAGE > 2 * MIB ? 2 : 8)
 /* In MiB. Two hogs under the same conditions differ by up to 5, and each test keeps 16 or more. */
-#define SLACK		8
+#define SLACK		SCALED(8)
 
 #define START_SHORTAGE()								\
 ({											\
@@ -35,7 +37,7 @@ static void start_shortage(void)
 {
 	change_file(VM "watermark_boost_factor", "0");
 	change_file(VM "compaction_proactiveness", "0");
-	change_file(VM "min_free_kbytes", "8192");
+	change_file(VM "min_free_kbytes", format("%ld", SCALED(8192)));
 	write_text(VM "drop_caches", "3");
 	drain_all();
 	leave_free(0, ROOM);
@@ -92,7 +94,7 @@ CASE(with_memory_to_spare_the_guard_does_nothing)
 	NEED("guard");
 	ASSERT_DONE(let_home_hold(10, 3300));
 	ASSERT_DONE(call(nl, guarding(1)));
-	fill_lists(home.cpu, 10 * MIB);
+	fill_lists(home.cpu, PAGES(2560));
 	sleep_ms(600);
 	EXPECT_LT(2000, reread(home).count);
 	EXPECT_EQ(0, guard_count(PAGETUNE_A_GUARD_DRAINS));
@@ -101,7 +103,7 @@ CASE(with_memory_to_spare_the_guard_does_nothing)
 /* Now and then the kernel's own drain comes in time. */
 static bool stock_kills(long mib)
 {
-	return hog_after_filling(mib).killed && listed_at_last_kill() * getpagesize() > 4 * MIB;
+	return hog_after_filling(mib).killed && listed_at_last_kill() > 1024;
 }
 
 CASE(the_guard_saves_a_request_that_stock_kills)
@@ -134,18 +136,18 @@ CASE(a_deserved_kill_comes_with_empty_lists)
 	most = hog_after_draining();
 	ASSERT_DONE(call(nl, guarding(1)));
 	EXPECT_LE(most - SLACK, hog_after_filling(NO_END).mib);
-	EXPECT_GE(MIB, listed_at_last_kill() * getpagesize());
+	EXPECT_GE(256, listed_at_last_kill());
 }
 
 static _Noreturn int churn_own_node(long cpu)
 {
 	pin_to(cpu);
 	for (;;) {
-		char *memory = map_memory(4 * MIB, MADV_NOHUGEPAGE);
+		char *memory = map_memory(PAGES(1024), MADV_NOHUGEPAGE);
 
-		bind_to_node(memory, 4 * MIB, home.node);
-		touch(memory, 4 * MIB);
-		munmap(memory, 4 * MIB);
+		bind_to_node(memory, PAGES(1024), home.node);
+		touch(memory, PAGES(1024));
+		munmap(memory, PAGES(1024));
 	}
 }
 
@@ -193,7 +195,7 @@ CASE(an_override_yields_and_comes_back)
 	EXPECT_TRUE(announces_for(monitor, PAGETUNE_EVENT_TYPE_RESUMED, "override"));
 	EXPECT_TRUE(eventually(30, has_limits(home, 127, high)));
 
-	change_file(VM "min_free_kbytes", "120000");
+	change_file(VM "min_free_kbytes", format("%ld", SCALED(120000)));
 	ASSERT_TRUE(eventually(30, find(pageset_record(nl, home.node, home.zone, home.cpu),
 					PAGETUNE_A_PAGESET_YIELDING).data));
 	EXPECT_EQ(home.batch, reread(home).batch);
@@ -212,7 +214,7 @@ static long held_blocks(void)
 static bool hold_blocks(int count)
 {
 	change_file(VM "compaction_proactiveness", "0");
-	change_file(VM "min_free_kbytes", "8192");
+	change_file(VM "min_free_kbytes", format("%ld", SCALED(8192)));
 	drain_all();
 	for (int seed = 1; count > 0 && seed <= 4; seed++) {
 		fragment(free_memory_less(0) / 3 / HUGE_PAGE * HUGE_PAGE, seed);

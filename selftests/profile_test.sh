@@ -6,12 +6,13 @@
 
 write_profile() {
 	printf '%s\r\n' 'version = 1' 'bypass = "0"' 'attach = ["stat"]' 'numa_stat = false' \
-		'hugeclear = "extent"' '[[override]]' 'batch = 11' "$@" >p.toml
+		"$(grep -q hugeclear "$SYSFS/features" && echo 'hugeclear = "extent"')" \
+		'[[override]]' 'batch = 11' "$@" >p.toml
 	change /proc/sys/vm/numa_stat 1
 }
 
 test_apply_check_export_and_revert() {
-	write_profile 'high = "1M"'
+	write_profile "high = \"$((256 * PAGE_KIB))K\""
 	pagetune set --batch 9 >/dev/null
 	exits 3 pagetune profile check p.toml
 	says 'batch 9, high auto +batch 11, high 256'
@@ -39,7 +40,8 @@ test_apply_check_export_and_revert() {
 	exits 0 pagetune profile check p.toml
 	exits 0 pagetune profile revert --keep-hooks
 	exits 0 pagetune hooks
-	lacks 'detached'
+	says 'stat +kept'
+	! grep -q hugeclear "$SYSFS/features" || lacks 'detached'
 }
 
 test_a_refused_profile_changes_nothing() {
@@ -55,6 +57,7 @@ test_a_refused_profile_changes_nothing() {
 }
 
 test_a_rival_patch_refuses_a_profile_only_while_it_is_there() {
+	need hugeclear
 	[ -n "${PAGETUNE_RIVAL-}" ] || skip "PAGETUNE_RIVAL does not name the module built from rival/"
 	write_profile
 	echo "rmmod rival 2>/dev/null" >>"$work/undo"
@@ -82,6 +85,7 @@ test_skipped_zones_are_no_drift() {
 }
 
 test_hugeclear() {
+	need hugeclear
 	exits 0 pagetune hugeclear auto --dry-run
 	holds grep -qF '[off]' "$SYSFS/hugeclear"
 	exits 0 pagetune hugeclear auto

@@ -48,7 +48,7 @@ static _Noreturn int spin(long policy)
 		if (chore == NO_CHORE)
 			continue;
 		if (chore == FREE_PAGES)
-			churn(8 * MIB);
+			churn(PAGES(2048));
 		else if (chore == STEP_ASIDE)
 			sleep_ms(10);
 		__atomic_store_n(next_chore, NO_CHORE, __ATOMIC_RELEASE);
@@ -62,8 +62,26 @@ static void have_spinner(enum chore chore)
 		die("the spinner is stuck");
 }
 
+/* Each may run on any CPU of its node, isolated or not, and kcompactd wakes twice a second. */
+static void keep_daemons_away(void)
+{
+	FILE *pids = popen("grep -hs -e '(kcompactd' -e '(kswapd' /proc/[0-9]*/stat; true", "r");
+	cpu_set_t allowed;
+	pid_t daemon;
+
+	while (pids && fscanf(pids, "%d%*[^\n]", &daemon) == 1) {
+		if (sched_getaffinity(daemon, sizeof(allowed), &allowed))
+			die("cannot read an affinity");
+		CPU_CLR(home.cpu, &allowed);
+		sched_setaffinity(daemon, sizeof(allowed), &allowed);
+	}
+	if (!pids || pclose(pids))
+		die("cannot find the kernel's daemons");
+}
+
 static void start_spinner(int policy)
 {
+	keep_daemons_away();
 	/* Throttling would switch it out every second, and so spoil many a long window. */
 	if (policy == SCHED_FIFO)
 		change_file("/proc/sys/kernel/sched_rt_runtime_us", "-1");

@@ -5,9 +5,9 @@ import functools
 import re
 from pathlib import Path
 
-from . import kernels, source
+from . import kernels, source, userland
 from .host import BUILD, JOBS, ROOT, Failure, locked, run
-from .matrix import Kernel
+from .matrix import ARCHITECTURES, Kernel
 
 # Debian's compiler may be a point release ahead, and we generate no BTF.
 ABOUT_THE_TOOLCHAIN = re.compile(
@@ -41,10 +41,14 @@ def module_without(kernel: Kernel, probe: str) -> bytes:
 
 
 @functools.cache
-def command() -> Path:
-    with locked(BUILD / "pagetune"):
-        run("make", "-C", ROOT, f"-j{JOBS}", "command")
-    return BUILD / "pagetune"
+def command(arch: str) -> Path:
+    cross = ARCHITECTURES[arch].cross
+    folder = BUILD / arch if cross else BUILD
+    variables = [f"CROSS_COMPILE={cross}", f"SYSROOT={userland.system(arch)}",
+                 f"BUILD={folder}"] if cross else []
+    with locked(folder / "pagetune"):
+        run("make", "-C", ROOT, f"-j{JOBS}", "command", *variables)
+    return folder / "pagetune"
 
 
 @functools.cache
@@ -53,7 +57,7 @@ def selftests(arch: str) -> Path:
     folder = BUILD / "selftests" / arch
     with locked(folder):
         run("make", "-sC", ROOT / "selftests", f"-j{JOBS}", "install",
-            f"CROSS_COMPILE={kernels.CROSS_PREFIX[arch]}",
+            f"CROSS_COMPILE={ARCHITECTURES[arch].cross}",
             f"KSRC={source.kernel_tools()}", f"OUTPUT={folder}/objects",
             f"INSTALL_PATH={folder}/install")
     return folder / "install"

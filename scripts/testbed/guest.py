@@ -12,7 +12,7 @@ from typing import IO
 
 from . import initramfs, kernels, qemu
 from .host import BUILD, Failure
-from .matrix import Kernel, Machine
+from .matrix import MACHINES, Kernel, Machine
 
 KERNEL_REPORT = re.compile(
     r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|Call [Tt]race:|UBSAN:"
@@ -66,7 +66,13 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
     if kernel.arch == "arm64":
         # Debian's kernel has no driver for one (CONFIG_ACPI_HOTPLUG_MEMORY).
         machine = dataclasses.replace(machine, dimm="")
+    if machine.name in MACHINES:
+        size = (qemu.mebibytes(machine.memory)
+                * min(kernel.memory_scale, machine.most_scale))
+        machine = dataclasses.replace(machine, memory=f"{size}M")
     files = initramfs.base(kernel) | files
+    if machine.balloon and (folder := kernels.fetch(kernel).drivers):
+        files |= initramfs.drivers(folder)
     if script is not None:
         files["/command"] = script.encode()
     ports, devices = qemu.serial_ports(
@@ -84,7 +90,7 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
         arguments = [
             *qemu.processor(kernel, machine), *qemu.topology(machine),
             "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
-            "-device", "virtio-balloon-pci",
+            *(["-device", "virtio-balloon-pci"] if machine.balloon else []),
             "-kernel", str(kernels.fetch(kernel).image), "-initrd", "initrd",
             "-append", qemu.command_line(machine, devices[0]),
             "-chardev", "file,id=console,path=console",

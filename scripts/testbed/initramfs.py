@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Collects a guest's files and packs them as a cpio archive."""
 
+import functools
 import re
 import stat
 import subprocess
 from pathlib import Path, PurePosixPath
 
-from . import build, kernels, source
-from .matrix import Kernel
+from . import build, source, userland
+from .matrix import ARCHITECTURES, Kernel
 
 # Guest path to content: a host file, or literal bytes.
 Files = dict[str, Path | bytes]
@@ -17,11 +18,9 @@ DRIVERS = ("virtio", "virtio_ring", "virtio_pci_legacy_dev",
            "virtio_pci_modern_dev", "virtio_pci", "virtio_balloon")
 UNPACKERS = {".ko": ["cat"], ".xz": ["xz", "-dc"], ".zst": ["zstd", "-dc"],
              ".gz": ["gzip", "-dc"]}
-LOADED_AT_RUN_TIME = ("/lib/terminfo/l/linux",
-                      "/usr/lib/x86_64-linux-gnu/gconv/gconv-modules",
-                      "/usr/lib/x86_64-linux-gnu/gconv/gconv-modules.cache",
-                      "/usr/lib/x86_64-linux-gnu/gconv/UTF-16.so")
-PYTHON = Path("/usr/bin/python3")
+LOADED_AT_RUN_TIME = ("lib/terminfo/l/linux",
+                      "usr/lib/{}/gconv/gconv-modules",
+                      "usr/lib/{}/gconv/UTF-16.so")
 PYTHON_UNUSED = {"test", "idlelib", "tkinter", "lib2to3", "ensurepip"}
 
 
@@ -37,16 +36,20 @@ def program(path: Path, guest_path: str) -> Files:
     return {guest_path: path, **{name: Path(name) for name in libraries}}
 
 
-def packaged_program(root: Path, name: str) -> Files:
+def packaged_program(root: Path, name: str, arch: str) -> Files:
     """A program from unpacked packages, with the libraries unpacked there."""
-    folders = [root / "usr/lib/x86_64-linux-gnu",
-               root / "lib/x86_64-linux-gnu"]
-    listing = subprocess.run(
-        ["/usr/bin/ldd", root / name], capture_output=True, text=True,
-        env={"LD_LIBRARY_PATH": ":".join(map(str, folders))})
     return {f"/{name}": root / name,
-            **{path.removeprefix(str(root)): Path(path)
-               for path in re.findall(r"(/\S+) \(0x", listing.stdout)}}
+            **userland.libraries_of(root / name, root, arch)}
+
+
+@functools.cache
+def command(arch: str) -> Files:
+    root, path = userland.system(arch), build.command(arch)
+    names = [name.format(ARCHITECTURES[arch].triplet)
+             for name in LOADED_AT_RUN_TIME]
+    return {"/usr/bin/pagetune": path,
+            **userland.libraries_of(path, root, arch),
+            **{f"/{name}": root / name for name in names}}
 
 
 def drivers(folder: Path) -> Files:
@@ -57,34 +60,30 @@ def drivers(folder: Path) -> Files:
 
 
 def base(kernel: Kernel) -> Files:
-    """What every guest has. The command is built for the host only."""
+    """What every guest has."""
     files: Files = {
         "/init": Path(__file__).parent / "init",
         "/bin/busybox":
-            kernels.fetch_programs(kernel.arch, "busybox-static")
-            / "bin/busybox",
+            userland.fetch(kernel.arch, "busybox-static") / "bin/busybox",
         "/etc/passwd": b"root:x:0:0::/:/bin/sh\n"
                        b"nobody:x:65534:65534::/tmp:/bin/sh\n",
         "/etc/group": b"root:x:0:\nnogroup:x:65534:\n",
         "/pagetune.ko": build.module(kernel),
     }
-    if folder := kernels.fetch(kernel).drivers:
-        files |= drivers(folder)
-    if kernel.arch == "amd64":
-        files |= program(build.command(), "/usr/bin/pagetune")
-        files |= {name: Path(name) for name in LOADED_AT_RUN_TIME}
-    return files
+    return files | command(kernel.arch)
 
 
-def ynl_client() -> Files:
+def ynl_client(arch: str) -> Files:
     """The kernel's Python netlink client, and a Python to run it."""
-    library = Path("/usr/lib") / PYTHON.resolve().name
-    yaml = Path("/usr/lib/python3/dist-packages/yaml")
-    files = program(PYTHON.resolve(), str(PYTHON))
-    files |= {name: path for name, path in tree(library, str(library)).items()
+    root = userland.system(arch)
+    library = "usr/lib/" + (root / "usr/bin/python3").resolve().name
+    yaml = "usr/lib/python3/dist-packages/yaml"
+    files = packaged_program(root, "usr/bin/python3", arch)
+    files |= {name: path
+              for name, path in tree(root / library, f"/{library}").items()
               if not PYTHON_UNUSED & set(Path(name).parts)
               and not name.endswith(".a")}
-    files |= tree(yaml, str(yaml))
+    files |= tree(root / yaml, f"/{yaml}")
     return files | tree(source.kernel_tools() / "tools/net/ynl", "/opt/ynl")
 
 

@@ -64,7 +64,7 @@ find /sys/kernel/mm/pagetune -type f
 
 
 def flags() -> Iterator[str]:
-    program = build.command()
+    program = build.command("amd64")
     for name in re.findall(r"^  ([a-z-]+) ", run(program, "--help"), re.M):
         for flag in re.findall(r"^ +(?:-h,)?(--[a-z-]+)",
                                run(program, name, "--help"), re.M):

@@ -9,11 +9,9 @@ from pathlib import Path
 
 from . import debian, source
 from .host import Failure, cached, say
-from .matrix import Kernel
+from .matrix import ARCHITECTURES, Kernel, cross_variables
 
-HOST_SUITE = "bookworm"
 NO_MODULE_BTF = "CONFIG_DEBUG_INFO_BTF_MODULES="
-CROSS_PREFIX = {"amd64": "", "arm64": "aarch64-linux-gnu-"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def versioned_packages(archive: debian.Archive, kernel: Kernel) -> list[str]:
 def relocate_headers(root: Path) -> None:
     """The packages expect to be installed at /."""
     for makefile in root.glob("usr/src/linux-headers-*/Makefile"):
-        if makefile.parent.name.endswith(("amd64", "arm64")):
+        if "common" not in makefile.parent.name:
             makefile.write_text(re.sub(r"(?<=[\s=])/usr/src/",
                                        f"{root}/usr/src/",
                                        makefile.read_text()))
@@ -84,9 +82,11 @@ def fetch_stock(kernel: Kernel, root: Path) -> None:
     debian.unpack(host, kbuild, root)
     relocate_headers(root)
     if needs_own_toolchain(kernel):
-        toolchain = [kernel.compiler, "libelf1t64", "libdw1t64"]
+        cross = ARCHITECTURES[kernel.arch].cross
+        compiler = f"{kernel.compiler}-{cross}".rstrip("-")
+        toolchain = [compiler, "libelf1t64", "libdw1t64"]
         debian.unpack(host, debian.closure(host, toolchain), root)
-        bind_to_own_libc(root, [root / "usr/bin", root / "usr/libexec/gcc",
+        bind_to_own_libc(root, [root / "usr/bin", *root.glob("usr/libexec/g*"),
                                 only(root, "usr/lib/linux-kbuild-*")])
 
 
@@ -96,21 +96,19 @@ def fetch(kernel: Kernel) -> KernelFiles:
                            (NO_MODULE_BTF,))
     if kernel.configs:
         root = source.build_kernel(kernel)
-        return KernelFiles(root / "vmlinuz", root, None)
+        return KernelFiles(root / "vmlinuz", root, None,
+                           cross_variables(kernel.arch))
 
     root = cached(f"kernels/{kernel.name}",
                   lambda folder: fetch_stock(kernel, folder))
-    cross = CROSS_PREFIX[kernel.arch]
-    compiler = (root / "usr/bin" / kernel.compiler
-                if needs_own_toolchain(kernel) else cross + kernel.compiler)
-    variables = [f"CC={compiler}", NO_MODULE_BTF]
-    if cross:
-        variables += [f"ARCH={kernel.arch}", f"CROSS_COMPILE={cross}"]
+    compiler = ARCHITECTURES[kernel.arch].cross + kernel.compiler
+    if needs_own_toolchain(kernel):
+        compiler = f"{root}/usr/bin/{compiler}"
     return KernelFiles(
         only(root, "boot/vmlinuz-*", "usr/lib/modules/*/vmlinuz"),
-        only(root, f"usr/src/linux-headers-*-{kernel.arch}"),
+        only(root, f"usr/src/linux-headers-*-{kernel.arch}*"),
         only(root, "lib/modules/*/kernel", "usr/lib/modules/*/kernel"),
-        tuple(variables))
+        (f"CC={compiler}", NO_MODULE_BTF, *cross_variables(kernel.arch)))
 
 
 def fetch_emulator() -> Path:
@@ -124,15 +122,3 @@ def fetch_emulator() -> Path:
         bind_to_own_libc(root, [root / "usr/bin"])
 
     return cached("emulator", fill)
-
-
-def fetch_programs(arch: str, package: str, with_libraries: bool = False
-                   ) -> Path:
-    """A package for the guest, unpacked so that no service starts."""
-    def fill(root: Path) -> None:
-        say(f"Fetching {package} for {arch} guests")
-        archive = debian.open_archive((HOST_SUITE,), arch)
-        debian.unpack(archive, debian.closure(archive, [package])
-                      if with_libraries else [package], root)
-
-    return cached(f"programs/{package}-{arch}", fill)

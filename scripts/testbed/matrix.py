@@ -10,6 +10,22 @@ from .host import ROOT, Failure
 
 
 @dataclass(frozen=True)
+class Architecture:
+    triplet: str
+    # Kbuild's name for the image, under arch/.
+    image: str
+    # The prefix of its compiler and binutils on the host.
+    cross: str = ""
+
+
+ARCHITECTURES = {
+    "amd64": Architecture("x86_64-linux-gnu", "x86/boot/bzImage"),
+    "arm64": Architecture("aarch64-linux-gnu", "arm64/boot/Image",
+                          "aarch64-linux-gnu-"),
+}
+
+
+@dataclass(frozen=True)
 class Kernel:
     name: str
     arch: str = "amd64"
@@ -20,6 +36,7 @@ class Kernel:
     patch: str = ""
     fail_probes: tuple[str, ...] = ()
     compiler: str = "gcc-12"
+    memory_scale: int = 1
     features_off: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()
@@ -35,11 +52,13 @@ class Machine:
     cpus: int = 4
     nodes: int = 2
     memory: str = "2G"
+    most_scale: int = 16
     isolate: str = ""
     append: str = ""
     cpuless_nodes: tuple[int, ...] = ()
     memoryless_nodes: tuple[int, ...] = ()
     dimm: str = ""
+    balloon: bool = False
     bare_metal: bool = False
     take_turns: bool = False
     expect_oom: bool = False
@@ -59,10 +78,17 @@ def frozen(value: Any) -> Any:
 with open(ROOT / "scripts/matrix.toml", "rb") as matrix_file:
     MATRIX = frozen(tomllib.load(matrix_file))
 
+
+def kernel_from(name: str, like: str = "", **own: Any) -> Kernel:
+    shared = MATRIX["family"][like] if like else {}
+    skips = shared.get("skips", ()) + own.get("skips", ())
+    return Kernel(name, **(shared | own | {"skips": skips}))
+
+
 TESTS_OF: dict[str, tuple[str, ...]] = MATRIX["features"]
 FEATURES = tuple(TESTS_OF)
 RUNS: dict[str, dict[str, Any]] = MATRIX["run"]
-KERNELS = {name: Kernel(name, **table)
+KERNELS = {name: kernel_from(name, **table)
            for name, table in MATRIX["kernel"].items()}
 MACHINES = {name: Machine(name, **table)
             for name, table in MATRIX["machine"].items()}
@@ -73,3 +99,9 @@ def find_kernel(name: str) -> Kernel:
         raise Failure(f"unknown kernel {name!r}; "
                       f"choose from {', '.join(KERNELS)}")
     return KERNELS[name]
+
+
+def cross_variables(arch: str) -> tuple[str, ...]:
+    """For Kbuild."""
+    cross = ARCHITECTURES[arch].cross
+    return (f"ARCH={arch}", f"CROSS_COMPILE={cross}") if cross else ()

@@ -38,7 +38,7 @@ def processor(kernel: Kernel, machine: Machine) -> list[str]:
                f"tcg,thread={'single' if machine.take_turns else 'multi'}"]
     if kernel.arch == "arm64":
         return ["qemu-system-aarch64", "-machine", "virt,gic-version=3",
-                "-cpu", "cortex-a72", *emulate]
+                "-cpu", "neoverse-n1", *emulate]
     # Paravirtual guests bypass the lock contention tracepoints.
     model = "max,-la57" + (",-hypervisor" if machine.bare_metal else "")
     if has_kvm():
@@ -69,8 +69,8 @@ def topology(machine: Machine) -> list[str]:
                 options += f",cpus={cpu}"
         if node in with_memory:
             options += f",memdev=ram{node}"
-            arguments += ["-object",
-                          f"memory-backend-ram,id=ram{node},size={node_size}M"]
+            arguments += ["-object", f"memory-backend-ram,id=ram{node},"
+                                     f"size={node_size}M,reserve=off"]
         arguments += ["-numa", options]
     if machine.dimm:
         arguments += [

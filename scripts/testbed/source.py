@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The kernel source package: its tools, and kernels built from it."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path
 
 from . import debian
-from .host import JOBS, Failure, cached, run, say
-from .matrix import Kernel
+from .host import JOBS, Failure, cached, digest_of, run, say
+from .matrix import ARCHITECTURES, Kernel, cross_variables
 
 SUITES = ("bookworm", "bookworm-security")
 CONFIGS = Path(__file__).parent / "configs"
@@ -70,10 +69,6 @@ def configure(make: list[str | Path], config: Path,
         raise Failure(f"Kconfig did not accept {', '.join(lost)}")
 
 
-def digest_of(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
-
-
 def patch_of(kernel: Kernel) -> str:
     return (CONFIGS / kernel.patch).read_text() if kernel.patch else ""
 
@@ -97,11 +92,13 @@ def build_kernel(kernel: Kernel) -> Path:
             raise Failure(f"building a kernel needs {', '.join(missing)}; "
                           "run scripts/deps matrix")
         make: list[str | Path] = ["make", "-C", source_tree(kernel),
-                                  f"O={folder}", f"-j{JOBS}"]
+                                  f"O={folder}", f"-j{JOBS}",
+                                  *cross_variables(kernel.arch)]
         say(f"Building the {kernel.name} kernel; "
             "this takes several minutes, once")
         configure(make, folder / ".config", options)
-        run(*make, "bzImage", "modules")
-        shutil.copy(folder / "arch/x86/boot/bzImage", folder / "vmlinuz")
+        image = folder / "arch" / ARCHITECTURES[kernel.arch].image
+        run(*make, image.name, "modules")
+        shutil.copy(image, folder / "vmlinuz")
 
     return cached(f"kernels/{kernel.name}-{digest}", build)

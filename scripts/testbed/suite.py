@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from . import build, guest, initramfs, kernels, matrix
-from .host import BUILD, JOBS, Failure, say
+from . import build, guest, initramfs, matrix, userland
+from .host import BUILD, JOBS, ROOT, Failure, say
 from .matrix import Kernel, Machine
 
 RESULT = re.compile(
@@ -95,40 +95,40 @@ def judge(output: str, programs: Iterable[str],
     return tally
 
 
-def programs_of(kernel: Kernel, machine: Machine) -> list[str]:
-    """The shell tests need programs that are built only for the host."""
-    return [name for name in machine.tests
-            if kernel.arch == "amd64" or not name.endswith(".sh")]
-
-
 def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
     files = initramfs.tree(build.selftests(kernel.arch), "/selftests")
     files["/selftests/kselftest-list.txt"] = "".join(
         f"pagetune:{name}\n" for name in programs).encode()
     # The guest's own deadline applies instead.
     files["/selftests/pagetune/settings"] = b"timeout=0\n"
+    for name in "/usr/bin/perl", "/selftests/kselftest/prefix.pl":
+        files[name] = ROOT / "scripts/testbed/prefix-lines"
     if "ynl_test.sh" in programs:
-        files |= initramfs.ynl_client()
-    if {"hugeclear_test", "profile_test.sh"} & set(programs):
+        files |= initramfs.ynl_client(kernel.arch)
+    if ({"hugeclear_test", "profile_test.sh"} & set(programs)
+            and "hugeclear" not in kernel.features_off):
         files["/rival.ko"] = build.module(kernel, sources="selftests/rival")
+    if "explain_test.sh" in programs:
+        files["/greedy.ko"] = build.module(kernel, sources="selftests/greedy")
     if "probes_test.sh" in programs:
         files |= {f"/failing/{entry}":
                   build.module_without(kernel, entry.split(":")[0])
                   for entry in kernel.fail_probes}
     if "stress.sh" in programs:
         files |= initramfs.packaged_program(
-            kernels.fetch_programs("amd64", "stress-ng", with_libraries=True),
-            "usr/bin/stress-ng")
+            userland.fetch(kernel.arch, "stress-ng"), "usr/bin/stress-ng",
+            kernel.arch)
     return files
 
 
 def run_guest(kernel: Kernel, machine: Machine,
               variables: Mapping[str, str], timeout: float) -> Tally:
-    programs = programs_of(kernel, machine)
+    programs = list(machine.tests)
     features = [name for name in matrix.FEATURES
                 if name not in kernel.features_off]
     exported = {"PAGETUNE_FEATURES": " ".join(features), "YNL": "/opt/ynl",
                 "PAGETUNE_DISPOSABLE": "1", "PAGETUNE_RIVAL": "/rival.ko",
+                "PAGETUNE_GREEDY": "/greedy.ko",
                 "PAGETUNE_FAILING": "/failing", **variables}
     script = "\n".join([
         *(f"export {name}={shlex.quote(value)}"
@@ -143,7 +143,9 @@ def run_guest(kernel: Kernel, machine: Machine,
             guest.run(kernel, machine, script, files_for(kernel, programs),
                       timeout, output)
         except Failure as failure:
-            faults.append(str(failure))
+            last = log.read_text(errors="replace").splitlines()[-4:]
+            faults.append("\n".join(["after this output:", *last,
+                                     str(failure)]))
     tally = judge(log.read_text(errors="replace"), programs,
                   None if kernel.image else kernel.skips + machine.skips)
     tally.failures += faults

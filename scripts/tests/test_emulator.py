@@ -21,5 +21,5 @@ class Emulator(unittest.TestCase):
     @mock.patch.object(qemu, "has_kvm", lambda: False)
     def test_no_device_has_a_memory_bar(self):
         self.assertEqual(0, guest.run(
-            matrix.KERNELS["6.12"], matrix.MACHINES["one-cpu"],
+            matrix.KERNELS["6.12"], matrix.MACHINES["balloon"],
             COUNT_MEMORY_BARS, {}, 300))

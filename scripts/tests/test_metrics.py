@@ -10,7 +10,7 @@ import time
 import unittest
 import urllib.request
 
-from testbed import kernels
+from testbed import userland
 from testbed.host import BUILD, ROOT, run
 
 PAGETUNE = BUILD / "pagetune"
@@ -18,7 +18,7 @@ RULES = ROOT / "scripts/packaging/prometheus"
 
 
 def program(package, name):
-    return kernels.fetch_programs("amd64", package) / "usr/bin" / name
+    return userland.fetch("amd64", package, alone=True) / "usr/bin" / name
 
 
 def metrics_with_a_guard():

@@ -5,8 +5,6 @@
 
 #include "fixture.h"
 
-#define BLOCK_PAGES	(HUGE_PAGE / getpagesize())
-
 struct block {
 	unsigned long pfn;
 	uint32_t kind;

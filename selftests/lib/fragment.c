@@ -7,7 +7,7 @@
 #include "random_requests.h"
 #include "system.h"
 
-#define PIECE (64 * 1024)
+#define PIECE (HUGE_PAGE / 32)
 
 static void read_frames(const void *address, uint64_t *frames, size_t count)
 {
@@ -77,8 +77,17 @@ char *fragment_by_virtual_address(size_t size, long seed)
 size_t free_memory_less(size_t spare)
 {
 	long kib = read_field("/sys/devices/system/node/node0/meminfo", "Node 0 MemFree:");
+	/* With large blocks, THP makes the kernel keep hundreds of MiB. */
+	size_t kept = spare ? read_number(VM "min_free_kbytes") * 1536 : 0;
 
-	return (kib * 1024 - spare) / HUGE_PAGE * HUGE_PAGE;
+	return (kib * 1024 - (spare > kept ? spare : kept)) / HUGE_PAGE * HUGE_PAGE;
+}
+
+long modest_blocks(void)
+{
+	long kib = read_field("/proc/meminfo", "MemTotal:");
+
+	return kib * 1024 / HUGE_PAGE < 96 ? kib * 1024 / HUGE_PAGE / 2 : 48;
 }
 
 long free_huge_blocks(void)

@@ -8,8 +8,8 @@
 #define EVENLY 0
 
 /*
- * Fills @size of node 0 with base pages, then releases a share of each 2 MiB in
- * pieces of 64 KiB: 5 to 95 % by the seed, or half with EVENLY. By physical
+ * Fills @size of node 0 with base pages, then releases a share of each block in
+ * 32 pieces: 5 to 95 % by the seed, or half with EVENLY. By physical
  * address every boot gets the same layout; by virtual, the pieces are unaligned.
  */
 char *fragment(size_t size, long seed);
@@ -17,6 +17,9 @@ char *fragment_by_virtual_address(size_t size, long seed);
 
 /* What node 0 can give without reclaim, less @spare. */
 size_t free_memory_less(size_t spare);
+
+/* How many blocks a test fragments: 48, or half of the machine's where blocks are large. */
+long modest_blocks(void);
 
 /* Of node 0, by /proc/buddyinfo. */
 long free_huge_blocks(void);

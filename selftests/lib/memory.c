@@ -13,7 +13,7 @@
 char *map_memory(size_t size, int advice)
 {
 	char *area = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	size_t gap = -(uintptr_t)area % HUGE_PAGE;
 
 	if (area == MAP_FAILED)
@@ -41,6 +41,12 @@ void bind_to_node(char *memory, size_t size, int node)
 {
 	if (!try_to_bind(memory, size, node))
 		die("cannot bind memory to node %d", node);
+}
+
+const char *pool_file(int node, long size)
+{
+	return format("/sys/devices/system/node/node%d/hugepages/hugepages-%ldkB/nr_hugepages",
+		      node, size / 1024);
 }
 
 static void churn_as(size_t size, int advice)

@@ -5,14 +5,21 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <unistd.h>
 
-#define HUGE_PAGE	(2L << 20)
+#define PAGES(count)	((long)(count) * getpagesize())
+/* What one page table maps. It is also the size of a pageblock. */
+#define BLOCK_PAGES	(getpagesize() / 8L)
+#define HUGE_PAGE	PAGES(BLOCK_PAGES)
 
 /* Untouched, aligned to HUGE_PAGE, and given @advice. */
 char *map_memory(size_t size, int advice);
 void touch(char *memory, size_t size);
 bool try_to_bind(char *memory, size_t size, int node);
 void bind_to_node(char *memory, size_t size, int node);
+
+/* The file that sizes a node's pool of hugetlb pages of @size. */
+const char *pool_file(int node, long size);
 
 /* Allocates this much in base pages or THP, and frees it. */
 void churn(size_t size);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <glob.h>
 
+#include "memory.h"
 #include "module.h"
 #include "random_requests.h"
 #include "requests.h"
@@ -110,7 +111,7 @@ static void put_plans(struct message *message)
 
 static uint64_t random_pfn(void)
 {
-	return below(8) ? below(1200) * 512 : (uint64_t)random_number() << below(50);
+	return below(8) ? below(1200) * BLOCK_PAGES : (uint64_t)random_number() << below(50);
 }
 
 /* The slow operations are mostly dry runs, or the fuzzer would do little else. */

@@ -9,25 +9,25 @@
 
 #define NODE		"/sys/devices/system/node/node%d/"
 #define READ_WHOLE_LOG	3
+/* A size of hugetlb page that x86-64 has, and arm64 with pages of any size. */
+#define POOL_PAGE	(2 * MIB)
 
 static long *taken;
 static int hog_node;
 
 static int take(long mib)
 {
+	char *memory = map_memory(mib * MIB, MADV_NOHUGEPAGE);
+
 	write_text("/proc/self/oom_score_adj", "1000");
 	pin_to(0);
-	for (*taken = 0; *taken < mib; ++*taken) {
-		static char *memory;
-
-		if (*taken % 2 == 0) {
-			memory = map_memory(HUGE_PAGE, MADV_NOHUGEPAGE);
-			if (hog_node != ANY_NODE && !try_to_bind(memory, HUGE_PAGE, hog_node))
-				return 0;
-		}
+	*taken = 0;
+	if (hog_node != ANY_NODE && !try_to_bind(memory, mib * MIB, hog_node))
+		return 0;
+	for (; *taken < mib; ++*taken) {
 		/* Far faster than faults, where the kernel knows it. */
-		madvise(memory + *taken % 2 * MIB, MIB, MADV_POPULATE_WRITE);
-		touch(memory + *taken % 2 * MIB, MIB);
+		madvise(memory + *taken * MIB, MIB, MADV_POPULATE_WRITE);
+		touch(memory + *taken * MIB, MIB);
 	}
 	return 0;
 }
@@ -69,9 +69,8 @@ long listed_at_last_kill(void)
 void leave_free(int node, size_t spare)
 {
 	long kib = read_field(format(NODE "meminfo", node), format("Node %d MemFree:", node));
-	long pages = (kib * 1024 - (long)spare) / HUGE_PAGE;
+	long pages = (kib * 1024 - (long)spare) / POOL_PAGE;
 
 	if (pages > 0)
-		change_file(format(NODE "hugepages/hugepages-2048kB/nr_hugepages", node),
-			    format("%ld", pages));
+		change_file(pool_file(node, POOL_PAGE), format("%ld", pages));
 }

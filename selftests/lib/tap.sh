@@ -4,6 +4,9 @@
 # with a fresh module, and fails at its first failing command.
 
 export SYSFS=/sys/kernel/mm/pagetune
+PAGE_KIB=$(awk '$1 == "KernelPageSize:" { print $2; exit }' /proc/self/smaps)
+# A pageblock is what one page table maps.
+export BLOCK_KIB=$((PAGE_KIB * PAGE_KIB * 128))
 
 load_module() {
 	if [ -n "${PAGETUNE_MODULE-}" ]; then
