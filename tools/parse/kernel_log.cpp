@@ -141,6 +141,8 @@ void LogReader::release() {
     passage_.erase(0, passage_.size() - std::min(passage_.size(), overlap));
     passage_ += ' ';
     const auto start = passage_.size();
+    if (held_->text.ends_with('='))
+        held_->text.pop_back();
     replace_all(held_->text, "=3D", "=");
     std::ranges::unique_copy(trim(held_->text), std::back_inserter(passage_),
                              [](char one, char next) { return one == ' ' && next == ' '; });
