@@ -76,7 +76,25 @@ bool try_plan(Run& run, const std::vector<Step>& plan) {
     return true;
 }
 
-// Stops at the goal, at a limit, or at a signal, and gives every win back.
+// Blocks that fail, and free ones that moved pages break, are made up for with dearer ones.
+// It ends by giving every win back.
+void win_until(Run& run, const std::vector<ZoneBlocks>& map, std::int64_t free_blocks) {
+    const auto won_before = run.result.won;
+    const auto missing = [&] {
+        return free_blocks - sum(count_free_blocks(run.context.host, map)) -
+               static_cast<std::int64_t>(run.result.won - won_before);
+    };
+    for (auto blocks = missing(); blocks > 0; blocks = missing()) {
+        const auto plan = plan_compaction(run.left, blocks, run.goal.most_pages - run.spent);
+        if (plan.empty())
+            run.result.stopped_by = plan_compaction(run.left, 1).empty() ? "no-room" : "max-pages";
+        if (plan.empty() || !try_plan(run, plan))
+            break;
+    }
+    release(run.context.module);
+}
+
+// Stops at the goal, at a limit, or at a signal.
 CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks>& map,
                             const CompactionGoal& goal) {
     const auto& host = context.host;
@@ -84,20 +102,11 @@ CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks
             goal.timeout ? Clock::now() + *goal.timeout : Clock::time_point::max()};
     const auto before = count_free_blocks(host, map);
     const auto moved = pages_moved_so_far(host);
-
-    // Blocks that fail, and free ones that moved pages break, are made up for with dearer ones.
-    const auto missing = [&] {
-        return static_cast<std::int64_t>(goal.blocks - run.result.won) -
-               (sum(count_free_blocks(host, map)) - sum(before));
-    };
-    for (auto blocks = static_cast<std::int64_t>(goal.blocks); blocks > 0; blocks = missing()) {
-        const auto plan = plan_compaction(run.left, blocks, goal.most_pages - run.spent);
-        if (plan.empty())
-            run.result.stopped_by = plan_compaction(run.left, 1).empty() ? "no-room" : "max-pages";
-        if (plan.empty() || !try_plan(run, plan))
-            break;
-    }
-    release(context.module);
+    const auto wanted = sum(before) + static_cast<std::int64_t>(goal.blocks);
+    win_until(run, map, wanted);
+    // The kernel's next refill of a list can break a block as soon as it is back.
+    if (run.result.stopped_by.empty() && sum(count_free_blocks(host, map)) < wanted)
+        win_until(run, map, wanted);
 
     const auto after = count_free_blocks(host, map);
     run.result.free_before = sum(before);

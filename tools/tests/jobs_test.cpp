@@ -155,6 +155,15 @@ TEST_F(Job, CompactMakesUpForABusyBlock) {
     EXPECT_EQ(fake.changes.back(), PAGETUNE_CMD_RELEASE);
 }
 
+TEST_F(Job, CompactMakesUpForABlockThatIsBrokenOnceItIsBack) {
+    fake.on_change = [&](int command) {
+        if (command == PAGETUNE_CMD_RELEASE)
+            fake.busy.insert(1);
+    };
+    EXPECT_TRUE(reached_goal(compaction({2})));
+    EXPECT_THAT(fake.evacuated, ElementsAre(1, 3, 2));
+}
+
 TEST_F(Job, CompactKeepsToItsBudget) {
     const auto done = compaction({3, 35});
     EXPECT_THAT(fake.evacuated, ElementsAre(1, 3));
