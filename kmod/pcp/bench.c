@@ -30,6 +30,7 @@ struct runner {
 	struct page **pages;
 	struct zone *zone;
 	struct pt_bench_result result;
+	unsigned int steps;
 	int err;
 };
 
@@ -67,9 +68,9 @@ static void release(struct runner *runner, struct page *page, bool counting)
 		runner->result.trips += list_length(zone) <= before;
 }
 
-static bool may_go_on(struct runner *runner, u32 step)
+static bool may_go_on(struct runner *runner)
 {
-	if (step % 64 == 63 || runner->run->bench->order)
+	if (++runner->steps % 64 == 0 || runner->run->bench->order)
 		cond_resched();
 	return !runner->err && !READ_ONCE(runner->run->stop);
 }
@@ -79,8 +80,8 @@ static void run_rounds(struct runner *runner, u32 rounds, bool counting)
 	u32 outstanding = runner->run->bench->outstanding;
 	u32 round, held, freed;
 
-	for (round = 0; round < rounds && may_go_on(runner, round); round++) {
-		for (held = 0; held < outstanding && may_go_on(runner, held); held++) {
+	for (round = 0; round < rounds && may_go_on(runner); round++) {
+		for (held = 0; held < outstanding && may_go_on(runner); held++) {
 			runner->pages[held] = allocate(runner, counting);
 			if (!runner->pages[held]) {
 				runner->err = -ENOMEM;
@@ -89,7 +90,7 @@ static void run_rounds(struct runner *runner, u32 rounds, bool counting)
 		}
 		for (freed = 0; freed < held; freed++) {
 			release(runner, runner->pages[freed], counting);
-			may_go_on(runner, freed);
+			may_go_on(runner);
 		}
 	}
 }
