@@ -12,6 +12,7 @@ start() {
 	rmmod pagetune
 	change /proc/sys/vm/min_free_kbytes 8192
 	change /proc/sys/vm/watermark_boost_factor 0
+	change /proc/sys/vm/compaction_proactiveness 0
 	dmesg -c >/dev/null
 }
 

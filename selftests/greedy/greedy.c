@@ -58,10 +58,11 @@ static int __init greedy_init(void)
 	if (order > ilog2(MAX_ORDER_NR_PAGES))
 		return -EINVAL;
 	if (riddle) {
-		take(GFP_NOWAIT | __GFP_NOWARN, 0, &singles);
+		take(__GFP_NOWARN, 0, &singles);
 		give_back(&singles, 0, true);
 	}
-	take(gfp | (warn ? 0 : __GFP_NOWARN), order, &pages);
+	/* kswapd and kcompactd would change the figures before they are printed. */
+	take(warn ? gfp & ~__GFP_KSWAPD_RECLAIM : gfp | __GFP_NOWARN, order, &pages);
 	give_back(&pages, order, false);
 	give_back(&singles, 0, false);
 	return 0;
