@@ -2,6 +2,8 @@
 #include "parse/kernel_log.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "base/keywords.hpp"
@@ -10,9 +12,9 @@
 namespace pagetune {
 namespace {
 
-constexpr std::size_t block_size = 4096;
-// No report has this many bytes between two of the keywords, but for its list of tasks.
-constexpr std::size_t attention_span = 16384;
+constexpr std::size_t block_size = 1024;
+// Each line that matters has a keyword, or follows one within this many bytes.
+constexpr std::size_t attention_span = 512;
 constexpr std::size_t longest_line = 1 << 20;
 constexpr std::size_t most_open = 8;
 // In lines. A list of tasks comes before the kill.
@@ -21,19 +23,39 @@ constexpr std::uint64_t reach_of_kill = 200000;
 
 const Keywords& report_keywords() {
     static const Keywords keywords(
-        {"mode:0x",       "oom-kill",   "gfp_mask",      "allocation failure",
-         "vmalloc error", "Mem-Info",   "Mem-info",      "Show Memory",
-         "req-size",      "free of",    "of memory",     "total-vm",
-         "active_anon",   ", btch:",    "kB min:",       "kB boost:",
-         "lowmem_res",    "hugepages_", "memory: usage", "*512kB "});
+        {"mode:0x",       "oom-kill",       "gfp_mask",      "allocation failure",
+         "vmalloc error", "Mem-Info",       "Mem-info",      "Show Memory",
+         "req-size",      "free of",        "of memory",     "total-vm",
+         "active_anon",   ", btch:",        "kB min:",       "kB boost:",
+         "lowmem_res",    "hugepages_",     "memory: usage", "*512kB ",
+         "*16kB (",       "*4096kB",        "pages RAM",     "Total swap",
+         "pagecache",     "Memory cgroup",  "memory+swap",   "kmem: usage",
+         "limit of",      "mem_cgroup_out", "mems_allowed",  "memory.oom.group",
+         "free_pcp:",     "slab_unrec",     "free_cma:",     "stalls for",
+         "Kill process",  "kB low:"});
     return keywords;
 }
 
+// rfind() takes a byte at a time.
+std::size_t find_last_newline(std::string_view text) {
+    const auto* found = static_cast<const char*>(memrchr(text.data(), '\n', text.size()));
+    return found != nullptr ? found - text.data() : std::string_view::npos;
+}
+
+// In rows of a fixed length, which the compiler turns into vector instructions.
 std::uint64_t count_lines(std::string_view text) {
+    constexpr std::size_t row = 16;
     std::uint64_t count = 0;
-    for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
-        count++;
-    return count;
+    while (text.size() >= row) {
+        std::array<std::uint8_t, row> columns{};
+        const auto rows = std::min<std::size_t>(text.size() / row, UINT8_MAX);
+        for (const auto* at = text.data(); at < text.data() + rows * row; at += row)
+            for (std::size_t column = 0; column < row; column++)
+                columns[column] += at[column] == '\n' ? 1 : 0;
+        count += std::accumulate(columns.begin(), columns.end(), 0U);
+        text.remove_prefix(rows * row);
+    }
+    return count + std::ranges::count(text, '\n');
 }
 
 bool is_whole_word(std::string_view word) {
@@ -71,7 +93,7 @@ void LogReader::read(std::string_view bytes) {
     while (!bytes.empty()) {
         const auto block = bytes.substr(0, block_size);
         // A serial console's lines may end with CR alone.
-        auto end = block.rfind('\n');
+        auto end = find_last_newline(block);
         end = end == std::string_view::npos ? block.rfind('\r', block.size() - 2) : end;
         const auto taken = block.substr(0, end == std::string_view::npos ? end : end + 1);
         bytes.remove_prefix(taken.size());
@@ -100,7 +122,7 @@ void LogReader::read_lines(std::string_view lines) {
         return;
     }
     line_ += count_lines(lines);
-    last_skipped_line_ = lines.substr(lines.substr(0, lines.size() - 1).rfind('\n') + 1);
+    last_skipped_line_ = lines.substr(find_last_newline(lines.substr(0, lines.size() - 1)) + 1);
 }
 
 void LogReader::read_closely(std::string_view lines) {

@@ -139,10 +139,8 @@ bool is_numa_counter(std::string_view key) {
 
 void read_zone_field(Parser& parser, Zone& zone, std::string_view key, std::string_view rest) {
     const auto pages = [&] { return parser.lines.take_number(rest, most_pages); };
-    if (key == "pages" && take_word(rest) == "free") {
-        zone.free_pages = pages();
-        parser.has_free = true;
-    } else if (key == "nr_free_pages" && !parser.has_free && parser.takes_excerpt) {
+    if ((key == "pages" && take_word(rest) == "free") ||
+        (key == "nr_free_pages" && !parser.has_free && parser.takes_excerpt)) {
         zone.free_pages = pages();
         parser.has_free = true;
     } else if (key == "min") {

@@ -52,6 +52,9 @@ std::optional<std::string> read_member(Member& member, std::size_t limit, LogRea
             log->read(piece);
         if (text && text->size() + piece.size() > limit)
             text.reset();
+        // Doubling would copy a large text twice over.
+        if (text && text->size() + piece.size() > text->capacity())
+            text->reserve(std::min(limit, 8 * (text->size() + piece.size())));
         if (text)
             *text += piece;
         else if (!member.in_archive)
@@ -64,6 +67,8 @@ std::optional<std::string> read_member(Member& member, std::size_t limit, LogRea
 
 // A shell prompt may stand above a snapshot. The journal's JSON is none.
 std::optional<std::string_view> snapshot_in(std::string_view text, bool must_say_so) {
+    if (!contains(text, "{"))
+        return std::nullopt;
     const auto brace = trim(text).starts_with('{') ? 0 : text.find("\n{");
     const bool is_one = brace != std::string::npos &&
                         (contains(text, "pagetune-snapshot") ||

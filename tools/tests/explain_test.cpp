@@ -261,7 +261,7 @@ TEST(Explain, LikeReportsAreGroupedAndTheGroupsStayFew) {
 
 TEST(Keywords, AreFoundAtAnyOffset) {
     const Keywords keywords({"mode:0x", "Mem-Info"});
-    for (std::size_t offset = 0; offset < 9; offset++) {
+    for (std::size_t offset = 0; offset < 70; offset++) {
         EXPECT_TRUE(keywords.occur_in(std::string(offset, ' ') + "mode:0x")) << offset;
         EXPECT_FALSE(keywords.occur_in(std::string(offset, ' ') + "mode:0 Mem-Inf")) << offset;
     }
