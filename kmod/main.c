@@ -22,6 +22,9 @@
 #include "core/zones.h"
 #include "guard/guard.h"
 #include "hugeclear/hugeclear.h"
+#include "isolation/audit.h"
+#include "isolation/noise.h"
+#include "isolation/shield.h"
 #include "numa/numa.h"
 #include "pcp/lock_stat.h"
 #include "pcp/pcp.h"
@@ -51,6 +54,9 @@ static const struct part parts[] = {
 	{ pt_recall_init, pt_recall_exit },
 	{ pt_compact_init, pt_compact_exit },
 	{ pt_guard_init, pt_guard_exit },
+	{ pt_audit_init },
+	{ pt_noise_init, pt_noise_exit },
+	{ pt_shield_init, pt_shield_exit },
 	{ pt_checks_init },
 	{ pt_loans_init },
 	{ pt_pressure_start, pt_pressure_stop },

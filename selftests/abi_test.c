@@ -125,7 +125,7 @@ static bool open_to_all(int command)
 	return command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_STATE_GET ||
 	       command == PAGETUNE_CMD_ZONE_GET || command == PAGETUNE_CMD_PAGESET_GET ||
 	       command == PAGETUNE_CMD_NUMA_STAT_GET || command == PAGETUNE_CMD_HUGECLEAR_GET ||
-	       command == PAGETUNE_CMD_GUARD_GET;
+	       command == PAGETUNE_CMD_GUARD_GET || command == PAGETUNE_CMD_AUDIT_GET;
 }
 
 /* Returns how many operations treated the caller wrongly. */

@@ -10,129 +10,11 @@
 
 #include "lib/fixture.h"
 #include "lib/shortage.h"
+#include "lib/spinner.h"
 
 #define WINDOWS		64
 #define SPOILED_WEIGHT	8
 #define GOAL		20
-
-#define NEED_ISOLATED_CPU()							\
-	SKIP_UNLESS(home.cpu && read_number(SYSFS "isolated_cpus") == home.cpu,	\
-		    "the last CPU is not the isolated one")
-
-#define NEED_COMMAND() \
-	SKIP_UNLESS(!system("command -v pagetune >/dev/null"), "needs the command")
-
-#define START_SPINNER(policy)		\
-	({				\
-		NEED_ISOLATED_CPU();	\
-		start_spinner(policy);	\
-	})
-
-enum chore { NO_CHORE, FREE_PAGES, STEP_ASIDE, ANSWER };
-
-static enum chore *next_chore;
-static pid_t spinner;
-
-static _Noreturn int spin(long policy)
-{
-	struct sched_param priority = { .sched_priority = policy == SCHED_FIFO };
-
-	pin_to(home.cpu);
-	if (sched_setscheduler(0, policy, &priority))
-		die("cannot set the scheduling policy");
-	/* From now on a barrier of that kind interrupts this CPU. */
-	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED, 0, 0);
-	for (;;) {
-		enum chore chore = __atomic_load_n(next_chore, __ATOMIC_ACQUIRE);
-
-		if (chore == NO_CHORE)
-			continue;
-		if (chore == FREE_PAGES)
-			churn(PAGES(2048));
-		else if (chore == STEP_ASIDE)
-			sleep_ms(10);
-		__atomic_store_n(next_chore, NO_CHORE, __ATOMIC_RELEASE);
-	}
-}
-
-static void have_spinner(enum chore chore)
-{
-	__atomic_store_n(next_chore, chore, __ATOMIC_RELEASE);
-	if (!eventually(60, __atomic_load_n(next_chore, __ATOMIC_ACQUIRE) == NO_CHORE))
-		die("the spinner is stuck");
-}
-
-/* Each may run on any CPU of its node, isolated or not, and kcompactd wakes twice a second. */
-static void keep_daemons_away(void)
-{
-	FILE *pids = popen("grep -hs -e '(kcompactd' -e '(kswapd' /proc/[0-9]*/stat; true", "r");
-	cpu_set_t allowed;
-	pid_t daemon;
-
-	while (pids && fscanf(pids, "%d%*[^\n]", &daemon) == 1) {
-		if (sched_getaffinity(daemon, sizeof(allowed), &allowed))
-			die("cannot read an affinity");
-		CPU_CLR(home.cpu, &allowed);
-		sched_setaffinity(daemon, sizeof(allowed), &allowed);
-	}
-	if (!pids || pclose(pids))
-		die("cannot find the kernel's daemons");
-}
-
-static void start_spinner(int policy)
-{
-	keep_daemons_away();
-	/* Throttling would switch it out every second, and so spoil many a long window. */
-	if (policy == SCHED_FIFO)
-		change_file("/proc/sys/kernel/sched_rt_runtime_us", "-1");
-	next_chore = shared_memory(sizeof(*next_chore));
-	spinner = spawn(spin, policy);
-	have_spinner(FREE_PAGES);
-}
-
-/*
- * The last column of numbers is the last CPU's. Its own timer is left out: to start that,
- * another CPU would have to send it an interrupt.
- */
-static long interrupts_on_line(char *line)
-{
-	char *rest = strchr(line, ':');
-	long count = 0;
-
-	if (!rest || strstr(line, "timer"))
-		return 0;
-	rest++;
-	for (int column = sysconf(_SC_NPROCESSORS_ONLN); column > 0; column--)
-		count = strtol(rest, &rest, 10);
-	return count;
-}
-
-static long disturbances(void)
-{
-	const char *status = format("/proc/%d/status", spinner);
-	long count = read_field(status, "voluntary_ctxt_switches:") +
-		     read_field(status, "nonvoluntary_ctxt_switches:");
-	char *table = (char *)read_text("/proc/interrupts");
-
-	while (table)
-		count += interrupts_on_line(strsep(&table, "\n"));
-	return count;
-}
-
-/*
- * Softirqs that overrun wake ksoftirqd, and the kernel has work of its own for this CPU.
- * While they wait behind the spinner, which can be for ever, they keep disturbing it.
- */
-static bool calm_down(void)
-{
-	long before = disturbances();
-
-	sleep_ms(10);
-	if (disturbances() == before)
-		return true;
-	have_spinner(STEP_ASIDE);
-	return false;
-}
 
 static double window_length;
 
@@ -316,15 +198,15 @@ CASE(the_command_is_quiet)
 {
 	static const char * const lines[] = {
 		"show", "set --batch 10", "reset", "recalc", "drain --cpus isolated",
-		"bypass on --cpus isolated", "numa-stat", "doctor", "metrics", "top --count 1",
-		"frag", "stat --interval 1ms",
+		"bypass on --cpus isolated", "numa-stat", "doctor || [ $? = 3 ]", "metrics",
+		"top --count 1", "frag", "stat --interval 1ms",
 	};
 
 	NEED("remote-drain");
 	NEED_COMMAND();
 	START_SPINNER(SCHED_FIFO);
 	for (int i = 0; i < COUNT_OF(lines); i++) {
-		command_line = strdup(format("exec pagetune %s >/dev/null", lines[i]));
+		command_line = strdup(format("exec >/dev/null; pagetune %s", lines[i]));
 		EXPECT_TRUE(is_quiet(NULL, run_command, 4)) TH_LOG("%s", command_line);
 	}
 	stop(spinner);
@@ -382,6 +264,27 @@ CASE(kept_hooks_make_their_use_quiet)
 	EXPECT_QUIET(NULL, measure);
 	if (has_feature("hugeclear"))
 		EXPECT_QUIET(NULL, switch_clearing);
+	stop(spinner);
+}
+
+static int switch_shield(void)
+{
+	return call(nl, shielding(format("%d", home.cpu), true)) ?: call(nl, shielding("", false));
+}
+
+CASE(watching_and_shielding_are_quiet_with_kept_hooks)
+{
+	NEED("shield");
+	NEED_COMMAND();
+	NEED_ISOLATED_CPU();
+	EXPECT_EQ(-ECANCELED, switch_shield());
+	EXPECT_EQ(-ECANCELED, call(nl, watching(home.cpu)));
+	ASSERT_DONE(call(nl, forced(keeping("shield"))));
+	ASSERT_DONE(call(nl, forced(keeping("noise"))));
+	start_spinner(SCHED_FIFO);
+	EXPECT_QUIET(NULL, switch_shield);
+	command_line = "pagetune noise --for 1ms >/dev/null || [ $? = 3 ]";
+	EXPECT_TRUE(is_quiet(NULL, run_command, 4));
 	stop(spinner);
 }
 

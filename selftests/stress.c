@@ -3,6 +3,8 @@
  * Everything at once, for a disposable guest: hotplug, sysctls, random requests,
  * OOM storms, and loading and unloading. stress.sh adds the memory load and the verdict.
  */
+#include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "lib/fixture.h"
@@ -16,6 +18,7 @@ static struct progress {
 	long memory_cycles;
 	long sysctls;
 	long kills;
+	long shields;
 } *progress;
 
 static struct movable movable;
@@ -100,11 +103,44 @@ static int run_out_of_memory(long seed)
 	return 0;
 }
 
+static int shield_and_watch(long seed)
+{
+	seed_random(seed);
+	for (; going(); sleep_ms(below(1000))) {
+		struct client *client = try_connect();
+
+		if (!client)
+			continue;
+		progress->shields += !call(client, forced(shielding(format("%d", home.cpu), true)));
+		if (!below(4))
+			call(client, forced(watching(home.cpu)));
+		write_text(VM "stat_refresh", "1");
+		dump(client, request(PAGETUNE_CMD_NOISE_GET));
+		close_client(client);
+	}
+	return 0;
+}
+
+/* Each fault of a locked page takes the shield's detour. */
+static int fault_in_real_time(long seed)
+{
+	struct sched_param priority = { .sched_priority = 1 };
+	cpu_set_t last = {};
+
+	CPU_SET(home.cpu, &last);
+	if (sched_setscheduler(0, SCHED_FIFO, &priority) || mlockall(MCL_FUTURE | MCL_ONFAULT))
+		return 1;
+	for (; going(); sleep_ms(50))
+		if (!sched_setaffinity(0, sizeof(last), &last))
+			churn(PAGES(8));
+	return 0;
+}
+
 TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 {
 	int (*const jobs[])(long) = {
 		send_requests, send_requests, send_requests, plug_cpus, plug_memory, write_sysctls,
-		run_out_of_memory,
+		run_out_of_memory, shield_and_watch, fault_in_real_time,
 	};
 	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
 	long cycles = option("PAGETUNE_CYCLES", 200);
@@ -137,7 +173,8 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	TH_LOG("%.0f s: %ld loads, %ld requests, %ld CPU and %ld memory hotplugs, %ld sysctls",
 	       seconds() - start, cycles, progress->requests, progress->cpu_cycles,
 	       progress->memory_cycles, progress->sysctls);
-	TH_LOG("%ld OOM kills", progress->kills);
+	TH_LOG("%ld OOM kills, %ld shields", progress->kills, progress->shields);
+	EXPECT_LT(0, progress->shields);
 	EXPECT_LT(0, progress->kills);
 	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);
 	/* These come last: while a CPU comes online, the kernel miscounts who shares high. */

@@ -8,6 +8,7 @@
 #include "core/hotplug.h"
 #include "core/isolation.h"
 #include "core/zones.h"
+#include "isolation/shield.h"
 #include "numa/numa.h"
 #include "pcp/pcp.h"
 #include "pcp/view.h"
@@ -52,6 +53,8 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 	      pt_put_cpus(skb, PAGETUNE_A_STATE_BYPASS_CPUS, cpus) ?:
 	      pt_put_flag(skb, PAGETUNE_A_STATE_TEMPORARY, temporary) ?:
 	      nla_put_u32(skb, PAGETUNE_A_STATE_GENERATION, pt_generation()) ?:
+	      pt_put_cpus(skb, PAGETUNE_A_STATE_SHIELD_CPUS, pt_shielded_cpus()) ?:
+	      pt_put_flag(skb, PAGETUNE_A_STATE_GIVE_WAY, pt_shield_gives_way()) ?:
 	      pt_nl_put_hooks(skb);
 	pt_isolated_cpus(cpus);
 	err = err ?: pt_put_cpus(skb, PAGETUNE_A_STATE_ISOLATED_CPUS, cpus);
@@ -63,7 +66,7 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 
 int pt_nl_state_get(struct pt_call *call)
 {
-	return pt_reply(call, NLMSG_GOODSIZE + 3 * pt_cpu_list_size(), fill_state, NULL);
+	return pt_reply(call, NLMSG_GOODSIZE + 4 * pt_cpu_list_size(), fill_state, NULL);
 }
 
 static int fill_zone(struct sk_buff *skb, const void *data)

@@ -190,6 +190,28 @@ static const struct nla_policy guard_set_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_TEMPORARY] = { .type = NLA_FLAG },
 };
 
+static const struct nla_policy shield_set_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+	[PAGETUNE_A_CPUS] = TEXT_POLICY,
+	[PAGETUNE_A_GIVE_WAY] = { .type = NLA_U32 },
+};
+
+static const struct nla_policy audit_get_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_CPUS] = TEXT_POLICY,
+};
+
+static const struct nla_policy noise_start_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+	[PAGETUNE_A_CPUS] = TEXT_POLICY,
+};
+
+static const struct nla_policy noise_get_policy[PAGETUNE_A_MAX + 1] = {
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -217,6 +239,10 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_LEASE_REVOKE] = { pt_nl_lease_revoke },
 	[PAGETUNE_CMD_GUARD_GET] = { pt_nl_guard_get, .unprivileged = true },
 	[PAGETUNE_CMD_GUARD_SET] = { pt_nl_guard_set },
+	[PAGETUNE_CMD_SHIELD_SET] = { pt_nl_shield_set },
+	[PAGETUNE_CMD_AUDIT_GET] = { pt_nl_audit_get, .unprivileged = true },
+	[PAGETUNE_CMD_NOISE_START] = { pt_nl_noise_start },
+	[PAGETUNE_CMD_NOISE_GET] = { pt_nl_noise_get },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -272,4 +298,12 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = guard_get_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_GUARD_SET, .doit = pt_nl_do,
 	  .policy = guard_set_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_SHIELD_SET, .doit = pt_nl_do,
+	  .policy = shield_set_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_AUDIT_GET, .dumpit = pt_nl_dump,
+	  .policy = audit_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_NOISE_START, .doit = pt_nl_do,
+	  .policy = noise_start_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_NOISE_GET, .dumpit = pt_nl_dump,
+	  .policy = noise_get_policy, .maxattr = PAGETUNE_A_MAX },
 };

@@ -15,7 +15,7 @@ struct pt_operation {
 
 /* By command. */
 extern const struct pt_operation pt_operations[PAGETUNE_CMD_MAX + 1];
-extern const struct genl_ops pt_genl_ops[26];
+extern const struct genl_ops pt_genl_ops[30];
 
 /* Every request enters through one of these. */
 int pt_nl_do(struct sk_buff *skb, struct genl_info *info);
@@ -47,5 +47,9 @@ int pt_nl_lease_get(struct pt_call *call);
 int pt_nl_lease_revoke(struct pt_call *call);
 int pt_nl_guard_get(struct pt_call *call);
 int pt_nl_guard_set(struct pt_call *call);
+int pt_nl_shield_set(struct pt_call *call);
+int pt_nl_audit_get(struct pt_call *call);
+int pt_nl_noise_start(struct pt_call *call);
+int pt_nl_noise_get(struct pt_call *call);
 
 #endif

@@ -11,6 +11,7 @@
 #include "core/isolation.h"
 #include "guard/guard.h"
 #include "hugeclear/hugeclear.h"
+#include "isolation/shield.h"
 #include "numa/numa.h"
 #include "pcp/drain.h"
 #include "pcp/pcp.h"
@@ -168,19 +169,57 @@ static ssize_t guard_show(struct kobject *kobj, struct kobj_attribute *attr, cha
 	return sysfs_emit(buf, "%d\n", pt_guard_state().enabled);
 }
 
+static int parse_switch(struct pt_request *req, const char *text, u32 *value)
+{
+	*value = !strcmp(text, "on");
+	return *value || !strcmp(text, "off") ? 0 : pt_sysfs_number(req, text, value);
+}
+
 static int set_guard(struct pt_request *req, struct kobject *kobj, const char *text)
 {
 	u32 enabled;
 
-	if (!strcmp(text, "on") || !strcmp(text, "off"))
-		return pt_guard_set(req, !strcmp(text, "on"), false);
-	return pt_sysfs_number(req, text, &enabled) ?: pt_guard_set(req, enabled, false);
+	return parse_switch(req, text, &enabled) ?: pt_guard_set(req, enabled, false);
 }
 
 static ssize_t guard_store(struct kobject *kobj, struct kobj_attribute *attr,
 			   const char *buf, size_t count)
 {
 	return pt_sysfs_store(kobj, buf, count, set_guard);
+}
+
+static ssize_t shield_cpus_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(pt_shielded_cpus()));
+}
+
+static int set_shield(struct pt_request *req, struct kobject *kobj, const char *text)
+{
+	return pt_shield_set(req, text, NULL);
+}
+
+static ssize_t shield_cpus_store(struct kobject *kobj, struct kobj_attribute *attr,
+				 const char *buf, size_t count)
+{
+	return pt_sysfs_store(kobj, buf, count, set_shield);
+}
+
+static ssize_t give_way_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%d\n", pt_shield_gives_way());
+}
+
+static int set_give_way(struct pt_request *req, struct kobject *kobj, const char *text)
+{
+	u32 enabled;
+
+	return parse_switch(req, text, &enabled) ?: pt_shield_set(req, NULL, &enabled);
+}
+
+static ssize_t give_way_store(struct kobject *kobj, struct kobj_attribute *attr,
+			      const char *buf, size_t count)
+{
+	return pt_sysfs_store(kobj, buf, count, set_give_way);
 }
 
 #define for_each_mode(mode) \
@@ -222,6 +261,8 @@ static struct kobj_attribute isolated_cpus_attr = __ATTR_RW(isolated_cpus);
 static struct kobj_attribute numa_stat_attr = __ATTR_RW(numa_stat);
 static struct kobj_attribute hugeclear_attr = __ATTR_RW(hugeclear);
 static struct kobj_attribute guard_attr = __ATTR_RW(guard);
+static struct kobj_attribute shield_cpus_attr = __ATTR_RW(shield_cpus);
+static struct kobj_attribute give_way_attr = __ATTR_RW(give_way);
 
 static struct attribute *root_attrs[] = {
 	&features_attr.attr,
@@ -232,6 +273,8 @@ static struct attribute *root_attrs[] = {
 	&numa_stat_attr.attr,
 	&hugeclear_attr.attr,
 	&guard_attr.attr,
+	&shield_cpus_attr.attr,
+	&give_way_attr.attr,
 	NULL
 };
 

@@ -10,9 +10,9 @@
 #include "compat/blocks.h"
 #include "core/event.h"
 #include "core/feature.h"
-#include "core/isolation.h"
 #include "core/lease.h"
 #include "core/zones.h"
+#include "isolation/shield.h"
 
 /* Per-CPU lists and merging reorder free pages a little. */
 #define FENCE_SLACK	128
@@ -115,8 +115,7 @@ static int evacuate(struct pt_request *req, const struct pt_evacuation *job,
 int pt_evacuate(struct pt_request *req, const struct pt_evacuation *job,
 		enum pagetune_outcome *outcome)
 {
-	int err = pt_require(req, &feature) ?: pt_allow_noise(req, cpu_online_mask) ?:
-		  pt_zones_lock(req);
+	int err = pt_require(req, &feature) ?: pt_allow_lru_drain(req) ?: pt_zones_lock(req);
 
 	if (err)
 		return err;

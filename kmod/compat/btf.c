@@ -105,6 +105,33 @@ void pt_btf_describe(u32 id, char *text, size_t size)
 	strlcat(text, ")", size);
 }
 
+u32 pt_btf_struct(const char *name)
+{
+	const struct btf_type *type;
+	u32 id = 0;
+
+	while (!IS_ERR_OR_NULL(btf) && (type = static_call(pt_btf_type)(btf, ++id)))
+		if (BTF_INFO_KIND(type->info) == BTF_KIND_STRUCT && !strcmp(name_of(type), name))
+			return id;
+	return 0;
+}
+
+bool pt_btf_member(u32 id, int index, struct pt_btf_member *member)
+{
+	const struct btf_type *type = id ? static_call(pt_btf_type)(btf, id) : NULL;
+	const struct btf_member *found;
+
+	if (!type || index >= BTF_INFO_VLEN(type->info))
+		return false;
+	found = (const struct btf_member *)(type + 1) + index;
+	*member = (struct pt_btf_member){
+		.name = static_call(pt_btf_name)(btf, found->name_off) ?: "",
+		.offset = BTF_MEMBER_BIT_OFFSET(found->offset) / BITS_PER_BYTE,
+	};
+	append_type(found->type, member->type, sizeof(member->type));
+	return true;
+}
+
 #else
 
 const char *pt_btf_init(struct pt_btf_functions functions)
@@ -121,4 +148,25 @@ void pt_btf_describe(u32 id, char *text, size_t size)
 {
 }
 
+u32 pt_btf_struct(const char *name)
+{
+	return 0;
+}
+
+bool pt_btf_member(u32 id, int index, struct pt_btf_member *member)
+{
+	return false;
+}
 #endif
+
+int pt_btf_offset(const char *name, const char *member, const char *type)
+{
+	u32 id = pt_btf_struct(name);
+	struct pt_btf_member found;
+	int i;
+
+	for (i = 0; pt_btf_member(id, i, &found); i++)
+		if (!strcmp(found.name, member) && !strcmp(found.type, type))
+			return found.offset;
+	return -1;
+}

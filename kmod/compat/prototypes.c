@@ -8,7 +8,10 @@
 #define TRACE_PREFIX	"btf_trace_"
 #define MISMATCH	" has another prototype in this kernel"
 
-/* As pt_btf_describe() writes it. One that is left open admits any further arguments. */
+/*
+ * As pt_btf_describe() writes it. One that is left open admits any further arguments, and one
+ * that starts with its bracket any result.
+ */
 #define FUNCTION(name, text)	{ name, name, text, name MISMATCH }
 #define TRACEPOINT(name, text)	{ name, TRACE_PREFIX name, "void(void*" text, name MISMATCH }
 
@@ -33,6 +36,21 @@ static struct prototype {
 	FUNCTION("folio_zero_user", "void(folio*,i8)"),
 	FUNCTION("ftrace_ops_test", "i4(ftrace_ops*,i8,void*)"),
 	FUNCTION("pv_is_native_spin_unlock", "i1()"),
+	FUNCTION("lru_add_drain", "void()"),
+	FUNCTION("lru_add_drain_per_cpu", "void(work_struct*)"),
+	FUNCTION("need_mlock_drain", "i1(i4)"),
+	FUNCTION("need_mlock_page_drain", "i1(i4)"),
+	FUNCTION("has_bh_in_lru", "i1(i4,void*)"),
+	FUNCTION("refresh_cpu_vm_stats", "(i1)"),
+	FUNCTION("task_work_add", "i4(task_struct*,callback_head*,i4)"),
+	FUNCTION("task_work_cancel_match", "callback_head*(task_struct*,*,void*)"),
+	FUNCTION("irq_work_queue_on", "i1(irq_work*,i4)"),
+	FUNCTION("smp_call_function_many_cond", "void(cpumask*,*,void*"),
+	TRACEPOINT("user_enter", ""),
+	TRACEPOINT("workqueue_queue_work", ",i4,pool_workqueue*,work_struct*"),
+	TRACEPOINT("workqueue_execute_start", ",work_struct*"),
+	TRACEPOINT("csd_queue_cpu", ",i4,i8,*"),
+	TRACEPOINT("ipi_send_cpu", ",i4,i8,void*"),
 	TRACEPOINT("contention_begin", ",void*,i4"),
 	TRACEPOINT("contention_end", ",void*"),
 	TRACEPOINT("mm_compaction_try_to_compact_pages", ""),
@@ -53,9 +71,11 @@ static void compare(struct prototype *prototype, u32 id)
 	const char *expected = strcmp(spoil_prototype, prototype->name) ? prototype->text :
 			       "void(page*)";
 	size_t length = strlen(expected);
-	char found[128];
+	char text[128];
+	const char *found;
 
-	pt_btf_describe(id, found, sizeof(found));
+	pt_btf_describe(id, text, sizeof(text));
+	found = *expected == '(' ? strchrnul(text, '(') : text;
 	if (strncmp(found, expected, length) || !strchr(",)", found[length]))
 		prototype->differs = true;
 }

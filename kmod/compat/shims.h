@@ -28,6 +28,19 @@ static inline bool pt_kernel_isolates(int cpu)
 	return !housekeeping;
 }
 
+/* nohz_full, which is set at boot. Only such a CPU reports its returns to user space. */
+static inline bool pt_cpu_tickless(int cpu)
+{
+	bool ticks = true;
+
+#if PT_SEES_ISOLATION
+	rcu_read_lock();
+	ticks = housekeeping_cpu(cpu, HK_TYPE_TICK);
+	rcu_read_unlock();
+#endif
+	return !ticks;
+}
+
 /* mm_kobj is not exported, but its folder knows it. It is never removed. */
 static inline struct kobject *pt_mm_kobj(void)
 {

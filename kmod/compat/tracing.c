@@ -120,3 +120,18 @@ const char *pt_compaction_probes_init(struct pt_probe *probes)
 {
 	return find_all(probes, "this kernel has no compaction tracepoints");
 }
+
+const char *pt_workqueue_probes_init(struct pt_probe *probes)
+{
+	return find_all(probes, "this kernel has no workqueue tracepoints");
+}
+
+const char *pt_ipi_probes_init(struct pt_probe *probes)
+{
+	return find_all(probes, "this kernel has no tracepoints for the senders of interrupts");
+}
+
+const char *pt_user_return_probes_init(struct pt_probe *probes)
+{
+	return find_all(probes, "the kernel does not track user space (CONFIG_NO_HZ_FULL)");
+}

@@ -21,6 +21,9 @@ struct pt_probe {
 /* Each returns NULL, or why its probes could never fire. */
 const char *pt_contention_probes_init(struct pt_probe *probes);
 const char *pt_compaction_probes_init(struct pt_probe *probes);
+const char *pt_workqueue_probes_init(struct pt_probe *probes);
+const char *pt_ipi_probes_init(struct pt_probe *probes);
+const char *pt_user_return_probes_init(struct pt_probe *probes);
 
 /*
  * Whether contention_begin's @flags, at the address of a spinlock_t, tell of a spin for

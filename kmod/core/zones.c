@@ -40,3 +40,20 @@ struct zone *pt_zone_from(int index)
 		zone = pt_zone_at(index++);
 	return zone;
 }
+
+int pt_zones_lock_once(struct pt_request *req)
+{
+	static bool had;
+	int err;
+
+	/* Pairs with the release below. */
+	if (smp_load_acquire(&had))
+		return 0;
+	err = pt_zones_lock(req);
+	if (err)
+		return err;
+	pt_zones_unlock();
+	/* Whoever sees this must also see the zones as the lock left them. */
+	smp_store_release(&had, true);
+	return 0;
+}

@@ -15,6 +15,8 @@ int pt_zones_init(void);
 
 /* Undone by pt_zones_unlock(). Refuses where the lock cannot be had. */
 int pt_zones_lock(struct pt_request *req);
+/* Takes and drops it unless that was done before, after which pt_pagesets_stay() holds. */
+int pt_zones_lock_once(struct pt_request *req);
 
 /* A zone's index is its place in a table with room for every possible zone. */
 static inline int pt_zone_slots(void)

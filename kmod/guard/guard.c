@@ -134,23 +134,13 @@ static struct pt_lease lease = {
 	.end = end_temporary,
 };
 
-/* Draining without the zones lock is safe only once that has been had. */
-static int check_usable(struct pt_request *req)
-{
-	int err = pt_require(req, &feature) ?: pt_zones_lock(req);
-
-	if (!err)
-		pt_zones_unlock();
-	return err;
-}
-
 int pt_guard_set(struct pt_request *req, u32 value, bool temporary)
 {
 	int err;
 
 	if (value > 1)
 		return pt_refuse(req, -EINVAL, "guard is 0 or 1");
-	err = value ? check_usable(req) : 0;
+	err = value ? pt_require(req, &feature) ?: pt_zones_lock_once(req) : 0;
 	if (err)
 		return err;
 	if (mutex_lock_killable(&guard_lock))

@@ -10,9 +10,9 @@ _pagetune_values() {
 	--sort) echo cached fill cpu change ;;
 	--page-size) echo 4K 16K 64K ;;
 	--user) compgen -u ;;
-	bypass | guard | numa-stat) echo on off ;;
+	bypass | guard | numa-stat | shield) echo on off ;;
 	hooks) echo attach detach ;;
-	attach | detach) echo stat hugeclear ;;
+	attach | detach) echo stat hugeclear noise shield ;;
 	hugeclear) echo off auto extent nontemporal calibrate ;;
 	profile) echo apply check revert export ;;
 	esac

@@ -71,8 +71,10 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
                 * min(kernel.memory_scale, machine.most_scale))
         machine = dataclasses.replace(machine, memory=f"{size}M")
     files = initramfs.base(kernel) | files
-    if machine.balloon and (folder := kernels.fetch(kernel).drivers):
-        files |= initramfs.drivers(folder)
+    if folder := kernels.fetch(kernel).drivers:
+        files |= initramfs.drivers(
+            folder, (initramfs.BALLOON if machine.balloon else ())
+            + (initramfs.RAM_DISK if machine.ram_disk else ()))
     if script is not None:
         files["/command"] = script.encode()
     ports, devices = qemu.serial_ports(

@@ -14,8 +14,10 @@ from .matrix import ARCHITECTURES, Kernel
 Files = dict[str, Path | bytes]
 
 # In load order. A kernel has each one built in, or as a module, or not at all.
-DRIVERS = ("virtio", "virtio_ring", "virtio_pci_legacy_dev",
-           "virtio_pci_modern_dev", "virtio_pci", "virtio_balloon")
+BALLOON = tuple(f"drivers/virtio/virtio{name}" for name in (
+    "", "_ring", "_pci_legacy_dev", "_pci_modern_dev", "_pci", "_balloon"))
+RAM_DISK = ("drivers/block/brd", "lib/**/crc16", "crypto/crc32c*",
+            "fs/mbcache", "fs/jbd2/jbd2", "fs/ext4/ext4")
 UNPACKERS = {".ko": ["cat"], ".xz": ["xz", "-dc"], ".zst": ["zstd", "-dc"],
              ".gz": ["gzip", "-dc"]}
 LOADED_AT_RUN_TIME = ("lib/terminfo/l/linux",
@@ -52,11 +54,11 @@ def command(arch: str) -> Files:
             **{f"/{name}": root / name for name in names}}
 
 
-def drivers(folder: Path) -> Files:
-    return {f"/drivers/{order}-{name}.ko":
+def drivers(folder: Path, names: tuple[str, ...]) -> Files:
+    return {f"/drivers/{order:02}.ko":
             subprocess.check_output([*UNPACKERS[path.suffix], path])
-            for order, name in enumerate(DRIVERS)
-            for path in folder.glob(f"drivers/virtio/{name}.ko*")}
+            for order, name in enumerate(names)
+            for path in folder.glob(f"{name}.ko*")}
 
 
 def base(kernel: Kernel) -> Files:

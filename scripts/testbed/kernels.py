@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import debian, source
 from .host import Failure, cached, say
-from .matrix import ARCHITECTURES, Kernel, cross_variables
+from .matrix import ARCHITECTURES, Kernel, kbuild_variables
 
 NO_MODULE_BTF = "CONFIG_DEBUG_INFO_BTF_MODULES="
 
@@ -97,7 +97,7 @@ def fetch(kernel: Kernel) -> KernelFiles:
     if kernel.configs:
         root = source.build_kernel(kernel)
         return KernelFiles(root / "vmlinuz", root, None,
-                           cross_variables(kernel.arch))
+                           kbuild_variables(kernel))
 
     root = cached(f"kernels/{kernel.name}",
                   lambda folder: fetch_stock(kernel, folder))
@@ -108,7 +108,7 @@ def fetch(kernel: Kernel) -> KernelFiles:
         only(root, "boot/vmlinuz-*", "usr/lib/modules/*/vmlinuz"),
         only(root, f"usr/src/linux-headers-*-{kernel.arch}*"),
         only(root, "lib/modules/*/kernel", "usr/lib/modules/*/kernel"),
-        (f"CC={compiler}", NO_MODULE_BTF, *cross_variables(kernel.arch)))
+        (f"CC={compiler}", NO_MODULE_BTF, *kbuild_variables(kernel)))
 
 
 def fetch_emulator() -> Path:

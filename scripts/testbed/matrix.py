@@ -36,6 +36,7 @@ class Kernel:
     patch: str = ""
     fail_probes: tuple[str, ...] = ()
     compiler: str = "gcc-12"
+    user_mode: bool = False
     memory_scale: int = 1
     features_off: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
@@ -59,6 +60,7 @@ class Machine:
     memoryless_nodes: tuple[int, ...] = ()
     dimm: str = ""
     balloon: bool = False
+    ram_disk: bool = False
     bare_metal: bool = False
     take_turns: bool = False
     expect_oom: bool = False
@@ -101,7 +103,8 @@ def find_kernel(name: str) -> Kernel:
     return KERNELS[name]
 
 
-def cross_variables(arch: str) -> tuple[str, ...]:
-    """For Kbuild."""
-    cross = ARCHITECTURES[arch].cross
-    return (f"ARCH={arch}", f"CROSS_COMPILE={cross}") if cross else ()
+def kbuild_variables(kernel: Kernel) -> tuple[str, ...]:
+    if kernel.user_mode:
+        return ("ARCH=um", "SUBARCH=x86_64")
+    cross = ARCHITECTURES[kernel.arch].cross
+    return (f"ARCH={kernel.arch}", f"CROSS_COMPILE={cross}") if cross else ()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import debian
 from .host import JOBS, Failure, cached, digest_of, run, say
-from .matrix import ARCHITECTURES, Kernel, cross_variables
+from .matrix import ARCHITECTURES, Kernel, kbuild_variables
 
 SUITES = ("bookworm", "bookworm-security")
 CONFIGS = Path(__file__).parent / "configs"
@@ -30,11 +30,16 @@ def extract(folder: Path, members: tuple[str, ...] = (),
             suites: tuple[str, ...] = SUITES) -> None:
     def download(target: Path) -> None:
         say(f"Fetching {package}")
-        debian.unpack(debian.open_archive(suites, "amd64"), [package], target)
+        archive = debian.open_archive(suites, "amd64")
+        # A meta-package is followed, so that no version is pinned.
+        debian.unpack(archive, debian.dependencies(
+            archive, package, r"linux-source-\d") or [package], target)
 
-    tarball = cached(package, download) / f"usr/src/{package}.tar.xz"
+    tarball = next(cached(package.replace("/", "-"), download)
+                   .glob("usr/src/linux-source-*.tar.xz"))
+    top = tarball.name.removesuffix(".tar.xz")
     run("tar", "-x", "-I", "xz -T0", "-f", tarball, "-C", folder,
-        "--strip-components=1", *(f"{package}/{name}" for name in members))
+        "--strip-components=1", *(f"{top}/{name}" for name in members))
 
 
 def kernel_tools() -> Path:
@@ -78,8 +83,8 @@ def source_tree(kernel: Kernel) -> Path:
         extract(folder, (), kernel.source, kernel.suites or SUITES)
         run("sh", "-c", patch_of(kernel), cwd=folder)
 
-    return cached(f"tree-{digest_of(patch_of(kernel))}" if kernel.patch
-                  else "tree", fill)
+    differs = patch_of(kernel) or kernel.source.removeprefix(Kernel.source)
+    return cached(f"tree-{digest_of(differs)}" if differs else "tree", fill)
 
 
 def build_kernel(kernel: Kernel) -> Path:
@@ -93,11 +98,12 @@ def build_kernel(kernel: Kernel) -> Path:
                           "run scripts/deps matrix")
         make: list[str | Path] = ["make", "-C", source_tree(kernel),
                                   f"O={folder}", f"-j{JOBS}",
-                                  *cross_variables(kernel.arch)]
+                                  *kbuild_variables(kernel)]
         say(f"Building the {kernel.name} kernel; "
             "this takes several minutes, once")
         configure(make, folder / ".config", options)
-        image = folder / "arch" / ARCHITECTURES[kernel.arch].image
+        image = (folder / "linux" if kernel.user_mode
+                 else folder / "arch" / ARCHITECTURES[kernel.arch].image)
         run(*make, image.name, "modules")
         shutil.copy(image, folder / "vmlinuz")
 

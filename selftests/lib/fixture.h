@@ -18,6 +18,9 @@
 	({ if (!(condition)) SKIP(return, "%s", reason); })
 #define NEED(feature) SKIP_UNLESS(has_feature(feature), feature " is off")
 
+#define NEED_COMMAND() \
+	SKIP_UNLESS(!system("command -v pagetune >/dev/null"), "needs the command")
+
 #define ASSERT_DONE(status) \
 	ASSERT_EQ(0, status) TH_LOG("the module says: %s", nl->error)
 

@@ -117,7 +117,9 @@ static uint64_t random_pfn(void)
 /* The slow operations are mostly dry runs, or the fuzzer would do little else. */
 static void put_slow_operation(struct message *message)
 {
-	static const char * const hooks[] = { "stat", "hugeclear", "", "stats" };
+	static const char * const hooks[] = {
+		"stat", "hugeclear", "noise", "shield", "", "stats",
+	};
 
 	switch (message->genl.cmd) {
 	case PAGETUNE_CMD_HOOK_SET:
@@ -142,6 +144,15 @@ static void put_slow_operation(struct message *message)
 		put_u32(message, PAGETUNE_A_BUFFER_SIZE, below(2) ? 2 * MIB : random_number() | 1);
 		put_plans(message);
 		break;
+	case PAGETUNE_CMD_SHIELD_SET:
+		if (below(4))
+			put_text(message, PAGETUNE_A_CPUS, below(2) ? "1" : random_list());
+		if (below(2))
+			put_u32(message, PAGETUNE_A_GIVE_WAY, below(8) ? 1 : random_number());
+		break;
+	case PAGETUNE_CMD_NOISE_START:
+		put_text(message, PAGETUNE_A_CPUS, random_list());
+		break;
 	case PAGETUNE_CMD_EVACUATE:
 		put_u64(message, PAGETUNE_A_PFN, random_pfn());
 		for (int left = below(3); left > 0; left--)
@@ -158,7 +169,8 @@ static void put_slow_operation(struct message *message)
 struct message *random_request(void)
 {
 	static const char * const leases[] = {
-		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "guard", "",
+		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "guard",
+		"noise", "",
 	};
 	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
 	struct message *message = request(command);
@@ -182,7 +194,12 @@ struct message *random_request(void)
 	case PAGETUNE_CMD_HUGECLEAR_SET:
 	case PAGETUNE_CMD_HUGECLEAR_TIME:
 	case PAGETUNE_CMD_EVACUATE:
+	case PAGETUNE_CMD_SHIELD_SET:
+	case PAGETUNE_CMD_NOISE_START:
 		put_slow_operation(message);
+		break;
+	case PAGETUNE_CMD_AUDIT_GET:
+		put_text(message, PAGETUNE_A_CPUS, random_list());
 		break;
 	case PAGETUNE_CMD_NUMA_STAT_SET:
 		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? random_number() : 0);
@@ -248,7 +265,7 @@ int random_sysfs_write(const char **path)
 
 	if (!files.gl_pathc) {
 		glob(SYSFS "node*/*/[bh]*", 0, NULL, &files);
-		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard}",
+		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard,give_way}",
 		     GLOB_APPEND | GLOB_BRACE, NULL, &files);
 	}
 	if (!files.gl_pathc)

@@ -78,6 +78,17 @@ struct message *guarding(int enabled)
 	return put_u32(request(PAGETUNE_CMD_GUARD_SET), PAGETUNE_A_ENABLED, enabled);
 }
 
+struct message *shielding(const char *cpus, bool give_way)
+{
+	return put_u32(put_text(request(PAGETUNE_CMD_SHIELD_SET), PAGETUNE_A_CPUS, cpus),
+		       PAGETUNE_A_GIVE_WAY, give_way);
+}
+
+struct message *watching(int cpu)
+{
+	return put_text(request(PAGETUNE_CMD_NOISE_START), PAGETUNE_A_CPUS, format("%d", cpu));
+}
+
 struct message *keeping(const char *hook)
 {
 	return put_text(put_flag(request(PAGETUNE_CMD_HOOK_SET), PAGETUNE_A_KEEP), PAGETUNE_A_NAME,
@@ -93,7 +104,8 @@ bool is_dump(int command)
 {
 	return command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_ZONE_GET ||
 	       command == PAGETUNE_CMD_PAGESET_GET || command == PAGETUNE_CMD_SETTINGS_PREVIEW ||
-	       command == PAGETUNE_CMD_STAT_GET || command == PAGETUNE_CMD_BLOCK_GET;
+	       command == PAGETUNE_CMD_STAT_GET || command == PAGETUNE_CMD_BLOCK_GET ||
+	       command == PAGETUNE_CMD_AUDIT_GET || command == PAGETUNE_CMD_NOISE_GET;
 }
 
 struct attrs zone_record(struct client *client, int node, const char *zone)
@@ -128,7 +140,7 @@ bool has_settings(struct client *client)
 		     find(client->replies[0], PAGETUNE_A_GUARD_ENABLED).data;
 
 	call(client, request(PAGETUNE_CMD_STATE_GET));
-	for (int hook = 0; hook < 2; hook++)
+	for (int hook = 0; hook < 4; hook++)
 		found |= !!find(find_nth(client->replies[0], PAGETUNE_A_STATE_HOOK, hook),
 				PAGETUNE_A_HOOK_ATTACHED).data;
 

@@ -27,6 +27,8 @@ struct message *forced(struct message *message);
 struct message *temporarily(struct message *message);
 struct message *numa_switch(int enabled);
 struct message *guarding(int enabled);
+struct message *shielding(const char *cpus, bool give_way);
+struct message *watching(int cpu);
 struct message *keeping(const char *hook);
 struct message *clearing(int mode);
 

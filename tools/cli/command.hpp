@@ -47,6 +47,8 @@ Command recalc_command();
 Command drain_command();
 Command bypass_command();
 Command guard_command();
+Command noise_command();
+Command shield_command();
 Command numa_stat_command();
 Command monitor_command();
 Command hooks_command();

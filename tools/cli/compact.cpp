@@ -31,20 +31,21 @@ Exit compact_main(const Arguments& arguments) {
 }  // namespace
 
 Command compact_command() {
-    return {"compact",
-            "Gain free huge blocks, moving as few pages as possible",
-            "pagetune compact --size 1G --node 0",
-            "It empties the cheapest blocks, each at most once, and exits with 1 if it fell short. "
-            "Clean page cache in them may be dropped. It skips blocks seen to hold mlocked, pinned "
-            "or unmovable pages, but cannot see a page that is locked meanwhile. It may interrupt "
-            "any CPU, so beside isolated ones it needs --force.",
-            Options{{"--blocks", "N", "Gain this many blocks"},
-                    {"--size", "SIZE", "Gain this much, such as 1G"},
-                    {"--max-pages", "N", "Plan to move no more pages than this"},
-                    {"--timeout", "DURATION", "Start no block after this long"},
-                    {"--reserve", nullptr, "Then add the gain to its node's nr_hugepages"}} +
-                zone_options() + dry_run_option() + force_option(),
-            compact_main};
+    return {
+        "compact",
+        "Gain free huge blocks, moving as few pages as possible",
+        "pagetune compact --size 1G --node 0",
+        "It empties the cheapest blocks, each at most once, and exits with 1 if it fell short. "
+        "Clean page cache in them may be dropped. It skips blocks seen to hold mlocked, pinned "
+        "or unmovable pages, but cannot see a page that is locked meanwhile. It may interrupt "
+        "any CPU, so beside isolated ones it needs --force, unless they are shielded and give way.",
+        Options{{"--blocks", "N", "Gain this many blocks"},
+                {"--size", "SIZE", "Gain this much, such as 1G"},
+                {"--max-pages", "N", "Plan to move no more pages than this"},
+                {"--timeout", "DURATION", "Start no block after this long"},
+                {"--reserve", nullptr, "Then add the gain to its node's nr_hugepages"}} +
+            zone_options() + dry_run_option() + force_option(),
+        compact_main};
 }
 
 }  // namespace pagetune

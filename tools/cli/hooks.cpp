@@ -23,7 +23,7 @@ Exit hooks_main(const Arguments& arguments) {
         return Exit::done;
     }
     if (name.empty())
-        throw Error(Exit::usage, "which hook?", "Give stat or hugeclear.");
+        throw Error(Exit::usage, "which hook?", "Give stat, hugeclear, noise or shield.");
     forbid(arguments, {"--from", "--page-size"}, "with attach or detach");
 
     const bool keep = action == "attach";
@@ -49,7 +49,7 @@ Command hooks_command() {
             "detaches when that use ends.",
             source_options() + dry_run_option() + force_option(),
             hooks_main,
-            "[attach|detach stat|hugeclear]",
+            "[attach|detach stat|hugeclear|noise|shield]",
             2};
 }
 

@@ -26,6 +26,7 @@ std::vector<CommandGroup> all_groups() {
         {"Steer the per-CPU lists of free pages",
          {set_command(), reset_command(), recalc_command(), drain_command(), bypass_command(),
           guard_command()}},
+        {"Keep isolated CPUs quiet", {noise_command(), shield_command()}},
         {"Find better settings", {trial_command(), bench_command(), numa_stat_command()}},
         {"Get huge pages, and clear them faster",
          {frag_command(), compact_command(), hugeclear_command()}},

@@ -24,7 +24,7 @@ std::vector<Lease> read_leases(Module& module) {
 }
 
 bool guards_settings(const Lease& lease) {
-    return lease.name != "stat" && lease.name != "compact";
+    return lease.name != "stat" && lease.name != "compact" && lease.name != "noise";
 }
 
 void revoke(Module& module, const Lease& lease, bool dry_run) {

@@ -7,6 +7,7 @@
 #include "client/hooks.hpp"
 #include "client/netlink.hpp"
 #include "client/pagesets.hpp"
+#include "client/shield.hpp"
 
 namespace pagetune {
 
@@ -30,11 +31,15 @@ Snapshot read_live(Module& module, Detail detail, const Host& host) {
         return snapshot;
     snapshot.features = read_features(module);
     snapshot.hooks = read_hooks(module);
-    if (has_feature(module, "guard"))
+    if (is_on(snapshot, "guard"))
         snapshot.guard = read_guard(module);
+    if (is_on(snapshot, "shield"))
+        snapshot.shield = read_shield(module);
+    if (is_on(snapshot, "audit") || is_on(snapshot, "noise"))
+        snapshot.audits = read_audits(module);
     // A rival patch turns the feature off, but the mode stays what it was.
     const auto clearing = read_hugeclear(module);
-    if (has_feature(module, "hugeclear") || clearing.mode != "off")
+    if (is_on(snapshot, "hugeclear") || clearing.mode != "off")
         snapshot.hugeclear = clearing;
     return snapshot;
 }

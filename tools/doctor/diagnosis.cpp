@@ -95,19 +95,6 @@ void check_overwrites(const Zone& zone, Findings& findings) {
              zone.name});
 }
 
-void check_isolation(const Snapshot& snapshot, Findings& findings) {
-    const auto cpus = snapshot.topology.nohz_full - snapshot.topology.domain_isolated;
-    if (!cpus.empty() && traits_of(snapshot).nohz_full_is_not_enough)
-        findings.push_back(
-            {"nohz-without-isolation",
-             Severity::warning,
-             fmt::format("CPUs {} are nohz_full but in a scheduling domain, so this kernel still "
-                         "queues its memory housekeeping on them.",
-                         abbreviate_id_list(cpus)),
-             fmt::format("boot with isolcpus=domain,{}", format_id_list(cpus)),
-             {{"cpus", cpus.size()}}});
-}
-
 void check_switches(const Snapshot& snapshot, Findings& findings) {
     if (numa_stat_enabled(snapshot) == false)
         findings.push_back({"numa-stat-off",
@@ -194,6 +181,7 @@ std::vector<std::string> unchecked(const Snapshot& snapshot) {
     if (snapshot.free_areas.empty())
         gaps.emplace_back("fragmentation, since there is no buddyinfo");
     add_gaps_in_counters(snapshot, gaps);
+    add_gaps_in_isolation(snapshot, gaps);
     return gaps;
 }
 

@@ -6,6 +6,7 @@
 #include "client/blocks.hpp"
 #include "client/leases.hpp"
 #include "system/huge_pool.hpp"
+#include "system/process_table.hpp"
 #include "system/terminal.hpp"
 
 namespace pagetune {
@@ -127,6 +128,16 @@ std::uint64_t reserve(const Host& host, const CompactionResult& result, const Co
     return reserved;
 }
 
+// Moving a page flushes the TLB of each CPU whose task maps it, which no shield can prevent.
+void spare_tasks_on(const IdList& cpus, std::vector<ZoneBlocks>& map) {
+    std::set<std::uint32_t> processes;
+    for (const auto& task : list_tasks())
+        if (!task.is_kernel && cpus.contains(task.cpu))
+            processes.insert(task.pid);
+    for (const auto pid : processes)
+        visit_frames(pid, [&](std::uint64_t pfn) { spare_block(map, pfn); });
+}
+
 }  // namespace
 
 Compaction compact(const Context& context, const Snapshot& machine, const CompactOptions& options) {
@@ -141,6 +152,8 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
     if (options.reserve && !has_huge_pool(context.host, map.front().node, order))
         throw Error(Exit::unavailable, "this kernel has no huge pages the size of a block",
                     "Leave out --reserve.");
+    if (!context.flags.force && !machine.topology.isolated.empty())
+        spare_tasks_on(machine.topology.isolated, map);
     if (context.flags.dry_run) {
         plan = plan_compaction(find_movable_blocks(map), goal.blocks, goal.most_pages);
         return compaction;

@@ -10,6 +10,7 @@
 #include "client/hooks.hpp"
 #include "client/numa.hpp"
 #include "client/pagesets.hpp"
+#include "client/shield.hpp"
 #include "jobs/saved_states.hpp"
 #include "system/lock_file.hpp"
 
@@ -50,6 +51,9 @@ void make_steps(const Context& context, const Plan& plan, const Checkpoint& chec
         set_auto_plans(module, profile.calibration, flags);
     if (is_due("hugeclear"))
         set_clear_mode(module, profile.hugeclear, flags);
+    const auto shield = shield_for(profile, plan.machine);
+    if (is_due("shield") || is_due("give_way"))
+        set_shield(module, shield, flags);
     if (is_due("guard"))
         set_guard(module, profile.guard, flags);
     if (is_due("override") || is_due("bypass"))
@@ -57,7 +61,7 @@ void make_steps(const Context& context, const Plan& plan, const Checkpoint& chec
     // Leaving a mode can leave its hook kept.
     for (const auto& hook : read_hooks(module))
         if (!profile.attach.contains(hook.name) &&
-            (hook.kept ||
+            (hook.kept || (hook.name == "shield" && hook.attached && shield.cpus.empty()) ||
              (hook.name == "hugeclear" && hook.attached && profile.hugeclear == "off")))
             keep_hook(module, hook.name, false, flags);
     if (is_due("numa_stat") && profile.numa_stat)

@@ -25,6 +25,13 @@ std::uint64_t room_in(const ZoneBlocks& zone) {
 
 }  // namespace
 
+void spare_block(std::vector<ZoneBlocks>& map, std::uint64_t pfn) {
+    for (auto& zone : map)
+        if (const auto index = (pfn - zone.first_pfn) >> zone.order;
+            index < zone.blocks.size() && zone.blocks[index].kind == BlockKind::movable)
+            zone.blocks[index].kind = BlockKind::mlocked;
+}
+
 MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map) {
     MovableBlocks movable;
     for (std::uint32_t index = 0; index < map.size(); index++) {

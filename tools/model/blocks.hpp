@@ -67,6 +67,9 @@ struct CompactionResult {
     std::string stopped_by;  // signal, timeout, max-pages, no-room or given-back
 };
 
+// Has the block that holds this page count as locked, so that it is not emptied.
+void spare_block(std::vector<ZoneBlocks>& map, std::uint64_t pfn);
+
 MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map);
 
 // The cheapest that fit, up to `blocks` of them and `most_pages` of moves.

@@ -63,6 +63,9 @@ std::vector<Drift> find_drift(const Profile& profile, const Snapshot& machine,
     compare("bypass", format_id_list(bypassed_cpus(machine)),
             format_id_list(bypassed_cpus(wanted)));
     compare("guard", word(actual.guard), word(profile.guard));
+    const auto shield = shield_for(profile, machine);
+    compare("shield", actual.shield.value_or(LocatedText()).text, format_id_list(shield.cpus));
+    compare("give_way", word(actual.give_way), word(shield.give_way));
     compare("hugeclear", actual.hugeclear, profile.hugeclear);
     compare("calibration", describe(actual.calibration), describe(profile.calibration));
     compare("attach", fmt::to_string(fmt::join(actual.attach, ", ")),

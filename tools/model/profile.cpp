@@ -123,6 +123,10 @@ Profile profile_of(const Snapshot& machine) {
             profile.calibration = machine.hugeclear->plans;
     }
     profile.guard = machine.guard && machine.guard->enabled;
+    const auto shield = machine.shield.value_or(Shield());
+    if (!shield.cpus.empty())
+        profile.shield = LocatedText{format_id_list(shield.cpus)};
+    profile.give_way = shield.give_way;
     for (const auto& hook : machine.hooks)
         if (hook.kept)
             profile.attach.insert(hook.name);
@@ -138,6 +142,22 @@ Change change_for(const Profile& profile, const Snapshot& machine) {
         change.bypass_cpus =
             cpus_named(*profile.bypass, machine).cpus.value_or(possible_cpus(machine));
     return change;
+}
+
+Shield shield_for(const Profile& profile, const Snapshot& machine) {
+    const auto& tickless = machine.topology.nohz_full;
+    if (!profile.shield)
+        return {{}, profile.give_way};
+    // With nothing to shield, a profile for a whole fleet also suits a kernel without the feature.
+    if (profile.shield->text == "nohz_full")
+        return {tickless, profile.give_way && !tickless.empty()};
+    const auto cpus = cpus_named(*profile.shield, machine).cpus.value_or(possible_cpus(machine));
+    if (const auto ticking = cpus - tickless; !ticking.empty())
+        throw Error(Exit::unavailable,
+                    fmt::format("{}: CPU {} is not nohz_full, so it cannot be shielded",
+                                profile.shield->origin, *ticking.begin()),
+                    "Boot with nohz_full= for it, or write shield = \"nohz_full\".");
+    return {cpus, profile.give_way};
 }
 
 Snapshot after_profile(Snapshot machine, const Change& change) {

@@ -31,6 +31,8 @@ struct Profile {
     std::optional<AutoPlans> calibration;
     std::set<std::string> attach;
     bool guard = false;
+    std::optional<LocatedText> shield;
+    bool give_way = false;
 };
 
 // The lasting settings of a machine.
@@ -38,6 +40,8 @@ Profile profile_of(const Snapshot& machine);
 
 // The request that replaces all overrides and bypass.
 Change change_for(const Profile& profile, const Snapshot& machine);
+
+Shield shield_for(const Profile& profile, const Snapshot& machine);
 
 // The overrides and bypass that a profile's change leaves, for where the module cannot be
 // asked: with saved files, or without privilege.

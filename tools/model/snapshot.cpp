@@ -95,4 +95,14 @@ std::optional<bool> numa_stat_enabled(const Snapshot& snapshot) {
     return hits ? std::optional(*hits != 0) : std::nullopt;
 }
 
+bool is_on(const Snapshot& snapshot, std::string_view feature) {
+    const auto found = std::ranges::find(snapshot.features, feature, &Feature::name);
+    return found != snapshot.features.end() && found->available;
+}
+
+bool is_attached(const Snapshot& snapshot, std::string_view hook) {
+    const auto found = std::ranges::find(snapshot.hooks, hook, &Hook::name);
+    return found != snapshot.hooks.end() && found->attached;
+}
+
 }  // namespace pagetune

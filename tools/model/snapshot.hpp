@@ -102,7 +102,7 @@ struct Feature {
     bool operator==(const Feature&) const = default;
 };
 
-inline constexpr std::array hook_names = {"stat", "hugeclear"};
+inline constexpr std::array hook_names = {"stat", "hugeclear", "noise", "shield"};
 
 struct Hook {
     std::string name;
@@ -122,6 +122,35 @@ struct Guard {
     bool operator==(const Guard&) const = default;
 };
 
+struct Shield {
+    IdList cpus;
+    bool give_way = false;
+
+    bool operator==(const Shield&) const = default;
+};
+
+// What the kernel would come to a CPU for.
+struct Pending {
+    std::uint32_t batched_folios = 0;
+    bool mlock_batch = false;
+    bool buffer_heads = false;
+    bool counters = false;
+    bool drain_stuck = false;  // it has come, and its work does not get to run
+
+    bool operator==(const Pending&) const = default;
+};
+
+// The counts run from the loading of the module, while their hook is attached.
+struct CpuAudit {
+    Id cpu = 0;
+    std::optional<Pending> pending;  // where the feature audit is on
+    Counters sent;                   // by kind of noise
+    std::uint64_t sent_by_mm = 0;
+    std::uint64_t gave_way = 0;
+
+    bool operator==(const CpuAudit&) const = default;
+};
+
 struct Snapshot {
     bool from_module = false;
     bool temporary = false;  // a trial's settings are in force
@@ -134,7 +163,7 @@ struct Snapshot {
     std::vector<Feature> features;
     std::vector<FreeArea> free_areas;
     Counters vmstat;
-    Counters sysctls;  // under vm, without the prefix
+    Counters sysctls;  // without their prefix
     std::map<Id, Counters> numa_counters;
     std::vector<FreeArea> free_types;  // only from saved files, or on request
     std::vector<Hook> hooks;
@@ -142,6 +171,8 @@ struct Snapshot {
     std::optional<Guard> guard;          // likewise
     Counters psi;  // microseconds that "some" tasks, or all ("full"), have waited for memory
     std::vector<Zone> partial_zones;  // from an excerpt: free pages and watermarks, but no pagesets
+    std::optional<Shield> shield;     // where that feature is on
+    std::vector<CpuAudit> audits;     // of the isolated CPUs
 
     bool operator==(const Snapshot&) const = default;
 };
@@ -152,6 +183,9 @@ const Zone* find_zone(const Snapshot& snapshot, Id node, std::string_view name);
 // Why the module said that a feature is off. Nothing if it is on, or the module was not asked.
 std::optional<std::string> why_off(const Snapshot& snapshot, std::string_view feature);
 
+// False where the module was not asked, or is too old to know the feature.
+bool is_on(const Snapshot& snapshot, std::string_view feature);
+bool is_attached(const Snapshot& snapshot, std::string_view hook);
 // The whole zones and the partial ones.
 std::vector<const Zone*> all_zones(const Snapshot& snapshot);
 

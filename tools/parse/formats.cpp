@@ -174,15 +174,18 @@ void add_meminfo(const Place& /*place*/, std::string_view text, Reading& reading
 // As sysctl prints it, or grep: "vm.name = 5", "/proc/sys/vm/name:5".
 std::optional<std::pair<std::string_view, std::uint64_t>> to_sysctl(std::string_view line) {
     line = trim(line);
-    if (!line.starts_with("vm.") && !line.starts_with("/proc/sys/vm/"))
+    if (line.starts_with("/proc/sys/"))
+        line = text_after(line, "/proc/sys/").value_or("");
+    if (!line.starts_with("vm") && !line.starts_with("kernel"))
         return std::nullopt;
-    line.remove_prefix(line.find("vm") + 3);
     const auto end = std::min(line.find_first_of(":="), line.size());
-    const auto name = trim(line.substr(0, end));
+    std::string path(trim(line.substr(0, end)));
+    std::ranges::replace(path, '.', '/');
+    const auto* known = std::ranges::find(sysctl_paths, path);
     const auto value = to_number(trim(line.substr(std::min(end + 1, line.size()))));
-    if (!value || std::ranges::find(sysctl_names, name) == sysctl_names.end())
+    if (!value || known == sysctl_paths.end())
         return std::nullopt;
-    return std::pair(name, *value);
+    return std::pair(known->substr(known->find('/') + 1), *value);
 }
 
 // A configuration file says what was meant, and not what is.

@@ -38,9 +38,11 @@ struct TextFormat {
 // In the order in which they are added.
 std::span<const TextFormat> text_formats();
 
-// The sysctls that a snapshot holds, under vm.
-inline constexpr std::array sysctl_names = {
-    "min_free_kbytes", "numa_stat", "percpu_pagelist_fraction", "percpu_pagelist_high_fraction",
-    "watermark_scale_factor"};
+// The sysctls that a snapshot holds, under /proc/sys.
+inline constexpr std::array<std::string_view, 7> sysctl_paths = {
+    "kernel/numa_balancing",       "vm/compact_unevictable_allowed",
+    "vm/min_free_kbytes",          "vm/numa_stat",
+    "vm/percpu_pagelist_fraction", "vm/percpu_pagelist_high_fraction",
+    "vm/watermark_scale_factor"};
 
 }  // namespace pagetune

@@ -181,7 +181,7 @@ void check_version(const toml::table& root, std::string_view file) {
 Profile read_profile(const Entry& root) {
     const auto entries =
         entries_of(root, {"version", "override", "allow_large", "bypass", "numa_stat", "hugeclear",
-                          "calibration", "attach", "guard"});
+                          "calibration", "attach", "guard", "shield", "give_way"});
     if (!entries.contains("version"))
         throw Error(Exit::usage, root.file + ":1: there is no version",
                     "Start the profile with version = 1.");
@@ -196,6 +196,10 @@ Profile read_profile(const Entry& root) {
             profile.bypass = cpus_of(entry, {"all", "isolated", "housekeeping"});
         else if (key == "guard")
             profile.guard = switch_of(entry);
+        else if (key == "shield" && !text_of(entry).empty())
+            profile.shield = cpus_of(entry, {"nohz_full", "isolated"});
+        else if (key == "give_way")
+            profile.give_way = switch_of(entry);
         else if (key == "numa_stat")
             profile.numa_stat = switch_of(entry);
         else if (key == "hugeclear")
@@ -274,6 +278,10 @@ std::string write_profile(const Profile& profile) {
         text += "guard = true\n";
     if (profile.bypass)
         text += fmt::format("bypass = {}\n", quoted_value(profile.bypass->text));
+    if (profile.shield)
+        text += fmt::format("shield = {}\n", quoted_value(profile.shield->text));
+    if (profile.give_way)
+        text += "give_way = true\n";
     if (profile.numa_stat)
         text += fmt::format("numa_stat = {}\n", *profile.numa_stat);
     text += fmt::format("hugeclear = {}\n", quoted_value(profile.hugeclear));

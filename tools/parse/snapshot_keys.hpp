@@ -129,6 +129,27 @@ void for_each_key(Is<Guard> auto& it, const auto& key) {
     key("kills_averted", it.kills_averted, required);
 }
 
+void for_each_key(Is<Shield> auto& it, const auto& key) {
+    key("cpus", it.cpus, required);
+    key("give_way", it.give_way, required);
+}
+
+void for_each_key(Is<Pending> auto& it, const auto& key) {
+    key("batched_folios", it.batched_folios, required);
+    key("mlock_batch", it.mlock_batch, required);
+    key("buffer_heads", it.buffer_heads, required);
+    key("counters", it.counters, required);
+    key("drain_stuck", it.drain_stuck, required);
+}
+
+void for_each_key(Is<CpuAudit> auto& it, const auto& key) {
+    key("cpu", it.cpu, required);
+    key("pending", it.pending, required);
+    key("sent", it.sent, required);
+    key("sent_by_mm", it.sent_by_mm, required);
+    key("gave_way", it.gave_way, required);
+}
+
 void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("from_module", it.from_module, required);
     key("temporary", it.temporary, required);
@@ -140,6 +161,8 @@ void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("hooks", it.hooks, required);
     key("hugeclear", it.hugeclear, required);
     key("guard", it.guard, optional);
+    key("shield", it.shield, optional);
+    key("audits", it.audits, optional);
     key("psi", it.psi, optional);
     key("sysctls", it.sysctls, required);
     key("vmstat", it.vmstat, required);

@@ -57,6 +57,10 @@ Facts facts_of(const Snapshot& snapshot) {
         facts["guard drains"] = snapshot.guard->drains;
         facts["guard kills averted"] = snapshot.guard->kills_averted;
     }
+    if (snapshot.shield) {
+        facts["shield"] = format_id_list(snapshot.shield->cpus);
+        facts["shield gives way"] = snapshot.shield->give_way;
+    }
     if (snapshot.hugeclear)
         facts["hugeclear"] = snapshot.hugeclear->mode;
     for (const auto& finding : diagnose(snapshot))

@@ -4,18 +4,14 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "report/json.hpp"
 #include "report/pagesets.hpp"
 #include "report/table.hpp"
 
 namespace pagetune {
 
-std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& findings,
-                          const std::vector<std::string>& gaps, Format format) {
-    const auto& snapshot = evidence.snapshot;
+Json findings_json(const std::vector<Finding>& findings) {
     Json list = Json::array();
-    std::string text;
-    for (const auto& finding : findings) {
+    for (const auto& finding : findings)
         list.push_back({{"id", finding.id},
                         {"severity", name_of(finding.severity)},
                         {"node", or_null(finding.node)},
@@ -23,19 +19,32 @@ std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& 
                         {"message", finding.message},
                         {"remedy", finding.remedy},
                         {"evidence", finding.evidence}});
+    return list;
+}
+
+std::string findings_text(const std::vector<Finding>& findings) {
+    std::string text;
+    for (const auto& finding : findings) {
         const auto where = finding.zone ? fmt::format(" (node {}, zone {})",
                                                       finding.node.value_or(0), *finding.zone)
                                         : "";
         text += fmt::format("{}: {}{}\n{}  Remedy: {}\n", name_of(finding.severity), finding.id,
                             printable(where), wrap(finding.message, 2), printable(finding.remedy));
     }
+    return text;
+}
+
+std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& findings,
+                          const std::vector<std::string>& gaps, Format format) {
+    const auto& snapshot = evidence.snapshot;
     if (format == Format::json)
-        return json_document({{"findings", list},
+        return json_document({{"findings", findings_json(findings)},
                               {"unchecked", gaps},
                               {"found", evidence.found},
                               {"left_out", evidence.left_out},
                               {"page_size", snapshot.page_size},
                               {"page_size_assumed", snapshot.page_size_assumed}});
+    auto text = findings_text(findings);
     if (findings.empty())
         text =
             gaps.empty() ? "Nothing is wrong.\n" : "Nothing is wrong in what could be checked.\n";

@@ -4,8 +4,12 @@
 #include "doctor/diagnosis.hpp"
 #include "model/evidence.hpp"
 #include "report/format.hpp"
+#include "report/json.hpp"
 
 namespace pagetune {
+
+Json findings_json(const std::vector<Finding>& findings);
+std::string findings_text(const std::vector<Finding>& findings);
 
 // `gaps` are what could not be checked.
 std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& findings,

@@ -108,6 +108,36 @@ void add_pressure_metrics(const Snapshot& snapshot, Metrics& metrics) {
         metrics.push_back(waits);
 }
 
+void add_isolation_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    Metric sent{"noise_total",
+                "What was sent to an isolated CPU while the noise hook was attached."};
+    Metric by_mm{"noise_mm_total", "Memory management's share of that."};
+    Metric folios{"cpu_batched_folios", "Folios that the next LRU drain would come for."};
+    Metric stuck{"cpu_drain_stuck", "1 if an LRU drain is queued and does not get to run."};
+    Metric shielded{"shield_enabled", "1 if the isolated CPU is shielded."};
+    Metric gave_way{"shield_gave_way_total",
+                    "Times that a real-time task let the kernel's work run."};
+    for (const auto& audit : snapshot.audits) {
+        const Labels cpu = {{"cpu", fmt::to_string(audit.cpu)}};
+        if (is_attached(snapshot, "noise")) {
+            for (const auto& [kind, count] : audit.sent)
+                sent.samples.emplace_back(Labels{cpu[0], {"kind", kind}}, count);
+            by_mm.samples.emplace_back(cpu, audit.sent_by_mm);
+        }
+        if (audit.pending) {
+            folios.samples.emplace_back(cpu, audit.pending->batched_folios);
+            stuck.samples.emplace_back(cpu, audit.pending->drain_stuck ? 1 : 0);
+        }
+        if (snapshot.shield) {
+            shielded.samples.emplace_back(cpu, snapshot.shield->cpus.count(audit.cpu));
+            gave_way.samples.emplace_back(cpu, audit.gave_way);
+        }
+    }
+    for (const auto& metric : {sent, by_mm, folios, stuck, shielded, gave_way})
+        if (!metric.samples.empty())
+            metrics.push_back(metric);
+}
+
 void add_cpu_metrics(const Snapshot& snapshot, Metrics& metrics) {
     const auto add = [&](const char* name, const char* help, std::uint32_t Pageset::*pages) {
         auto& metric = metrics.emplace_back(Metric{name, help});
@@ -194,6 +224,7 @@ std::string metrics_report(const Snapshot& snapshot, bool per_cpu, Format format
     add_pressure_metrics(snapshot, metrics);
     add_zone_metrics(snapshot, metrics);
     add_watermark_metrics(snapshot, metrics);
+    add_isolation_metrics(snapshot, metrics);
     if (per_cpu)
         add_cpu_metrics(snapshot, metrics);
     return format == Format::json ? json_document(metrics_json(metrics)) : prometheus_text(metrics);

@@ -35,6 +35,7 @@ constexpr std::array known_files = {
     Known{"proc/pressure/memory", Role::proc_file},
     Known{"sos_commands/kernel/sysctl_-a", Role::proc_file},
     Known{"proc/sys/vm/*", Role::setting},
+    Known{"proc/sys/kernel/numa_balancing", Role::setting},
     Known{"proc/sys/kernel/osrelease", Role::setting},
     Known{"sys/devices/system/cpu/isolated", Role::setting},
     Known{"sys/devices/system/cpu/nohz_full", Role::setting},

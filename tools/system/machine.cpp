@@ -38,10 +38,9 @@ void add_numa_counters(const Host& host, Snapshot& snapshot) {
 void add_single_values(const Host& host, Snapshot& snapshot) {
     if (const auto release = host.files.value(host.proc / "sys/kernel/osrelease"))
         snapshot.kernel_release = printable(*release);
-    for (const auto* name : sysctl_names)
-        if (const auto value =
-                to_number(host.files.value(host.proc / "sys/vm" / name).value_or("")))
-            snapshot.sysctls[name] = *value;
+    for (const Path path : sysctl_paths)
+        if (const auto value = to_number(host.files.value(host.proc / "sys" / path).value_or("")))
+            snapshot.sysctls[path.filename()] = *value;
     add_numa_counters(host, snapshot);
 }
 

@@ -4,8 +4,9 @@
 // What /proc says about other processes.
 #include <sys/types.h>
 
-#include <string>
-#include <vector>
+#include <functional>
+
+#include "model/noise.hpp"
 
 namespace pagetune {
 
@@ -14,5 +15,13 @@ std::vector<pid_t> children_of(pid_t parent);
 
 // "process 12 (pagetune), which is stopped". 0 stands for one that we cannot see.
 std::string describe_process(pid_t pid);
+
+// Every thread.
+std::vector<Task> list_tasks();
+// The kernel function that it sleeps in. Empty, or "0", where that is not shown.
+std::string sleeps_in(const Task& task);
+
+// Each page frame that the process maps. It needs root, and leaves out hugetlb pages.
+void visit_frames(std::uint32_t pid, const std::function<void(std::uint64_t pfn)>& visit);
 
 }  // namespace pagetune

@@ -88,7 +88,7 @@ definitions:
     value-start: 1
     entries: [set, reset, bypass, recalc, drain, numa-stat, isolated, restored,
               expired, released, hook, hugeclear, compact, guard, guard-drain,
-              kill-averted, yielded, resumed]
+              kill-averted, yielded, resumed, shield]
   -
     name: clear-mode
     type: enum
@@ -111,6 +111,11 @@ definitions:
     type: enum
     value-start: 1
     entries: [won, unsuitable, busy, low-memory, given-back]
+  -
+    name: noise-kind
+    type: enum
+    value-start: 1
+    entries: [work, call, tlb-flush, reschedule, irq-work]
 
 attribute-sets:
   -
@@ -136,6 +141,8 @@ attribute-sets:
       - name: generation
         type: u32
         doc: Changes on hotplug, and when overrides or bypass change or expire.
+      - {name: shield-cpus, type: string}
+      - {name: give-way, type: flag}
   -
     name: lease
     doc: One kind of temporary state that a socket holds.
@@ -287,6 +294,36 @@ attribute-sets:
         type: binary
         doc: Three u32 for each block; its block-kind, free pages and movable pages.
   -
+    name: audit
+    doc: |
+      What the kernel's next drain would come to a CPU for, where the feature audit is
+      on. The counts run from the loading of the module, while their hook is attached.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: cpu, type: u32}
+      - {name: batched-folios, type: u32, doc: In the batches that feed the LRU lists.}
+      - {name: mlock-batch, type: flag}
+      - {name: buffer-heads, type: flag}
+      - {name: counters, type: flag, doc: It has changes of vmstat to pass on.}
+      - {name: drain-queued, type: flag, doc: A drain has been queued and not started.}
+      - {name: sent, type: u64, multi-attr: true, doc: One for each noise-kind.}
+      - {name: sent-by-mm, type: u64, doc: Memory management's share of those.}
+      - {name: gave-way, type: u64}
+  -
+    name: noise
+    doc: What one process sent to one CPU.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: cpu, type: u32}
+      - {name: kind, type: u32, enum: noise-kind}
+      - {name: function, type: string}
+      - {name: by-mm, type: flag}
+      - {name: pid, type: u32, doc: "In the initial namespace; missing if not known."}
+      - {name: name, type: string}
+      - {name: count, type: u64}
+      - {name: waiting-ms, type: u32, doc: "For work that has not started, in place of count."}
+      - {name: overflow, type: flag, doc: Only a count of what found no room.}
+  -
     name: pagetune
     doc: Requests, and the replies that have no set of their own.
     attributes:
@@ -343,6 +380,9 @@ attribute-sets:
         doc: In a dry run, judge noise as if isolated-set had been given these.
       - {name: hook, type: nest, nested-attributes: hook}
       - {name: lease, type: nest, nested-attributes: lease, multi-attr: true}
+      - {name: give-way, type: u32}
+      - {name: audit, type: nest, nested-attributes: audit}
+      - {name: noise, type: nest, nested-attributes: noise}
   -
     name: event
     attributes:
@@ -364,7 +404,7 @@ attribute-sets:
         doc: |
           Pages freed by drain and guard-drain, or by a compaction that yielded; 0 or 1
           for numa-stat, hook and guard; pagesets restored; blocks that compact had won;
-          kills averted.
+          kills averted; whether the shield gives way.
       - name: name
         type: string
         doc: The hook; the mode of hugeclear; what yielded, override or compact.
@@ -385,7 +425,7 @@ operations:
       do:
         reply:
           attributes: [isolated-cpus, bypass-cpus, partition-cpus, temporary, hook,
-                       generation]
+                       generation, shield-cpus, give-way]
     -
       name: zone-get
       doc: Unprivileged. Every populated zone.
@@ -555,7 +595,8 @@ operations:
         upcoming, in this request or an earlier one. What is won is held until this
         socket closes or sends release, or memory starts to go offline. If memory runs
         short, or no such request comes for 10 s, it goes back, and the next request
-        does nothing but say given-back. Noisy.
+        does nothing but say given-back. Noisy, unless every isolated CPU is shielded
+        and gives way. Then the caller must spare the pages that their tasks map.
       attribute-set: pagetune
       do:
         request:
@@ -574,7 +615,7 @@ operations:
       name: lease-get
       doc: |
         The temporary state that sockets hold, of the kinds settings, numa-stat,
-        hugeclear, hooks, stat, compact and guard.
+        hugeclear, hooks, stat, compact, guard and noise.
       attribute-set: pagetune
       do:
         reply:
@@ -602,6 +643,41 @@ operations:
       do:
         request:
           attributes: [dry-run, enabled, temporary]
+    -
+      name: shield-set
+      doc: |
+        Sets the whole list of shielded CPUs, whether they give way, or both. Noisy
+        unless the shield hook is attached. With force, each new CPU is interrupted
+        once, so that it need not wait for its task to enter the kernel.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions, cpus, give-way]
+    -
+      name: audit-get
+      doc: Unprivileged. Each of cpus that is online; by default the isolated ones.
+      attribute-set: pagetune
+      dump:
+        request:
+          attributes: [cpus]
+        reply:
+          attributes: [audit]
+    -
+      name: noise-start
+      doc: |
+        Records from nothing what is sent to cpus, until this socket closes or sends
+        release. Noisy unless the noise hook is attached.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions, cpus]
+    -
+      name: noise-get
+      doc: This socket's records so far, then the work that is waiting on those CPUs.
+      attribute-set: pagetune
+      dump:
+        reply:
+          attributes: [noise]
 
 mcast-groups:
   list:

@@ -28,7 +28,8 @@
 	"guard-drain", \
 	"kill-averted", \
 	"yielded", \
-	"resumed"
+	"resumed", \
+	"shield"
 
 #define PAGETUNE_CLEAR_MODE_NAMES \
 	"off", \
@@ -62,5 +63,12 @@
 	"busy", \
 	"low-memory", \
 	"given-back"
+
+#define PAGETUNE_NOISE_KIND_NAMES \
+	"work", \
+	"call", \
+	"tlb-flush", \
+	"reschedule", \
+	"irq-work"
 
 #endif

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/workqueue.h>
+
+#include "compat/batches.h"
+#include "compat/btf.h"
+#include "compat/pageset.h"
+#include "compat/prototypes.h"
+#include "compat/symbols.h"
+
+#define MOST_BATCHES	12
+
+typedef bool cpu_test_fn(int cpu);
+typedef bool cpu_cond_fn(int cpu, void *unused);
+typedef void flush_fn(void);
+typedef void work_fn(struct work_struct *unused);
+typedef void fold_fn(bool also_pagesets);
+
+DEFINE_STATIC_CALL_NULL(pt_need_mlock_drain, cpu_test_fn);
+DEFINE_STATIC_CALL_NULL(pt_has_bh_in_lru, cpu_cond_fn);
+DEFINE_STATIC_CALL_NULL(pt_lru_add_drain, flush_fn);
+DEFINE_STATIC_CALL_NULL(pt_lru_drain_work, work_fn);
+DEFINE_STATIC_CALL_NULL(pt_refresh_vm_stats, fold_fn);
+
+static bool has_buffer_heads;
+/* Per-CPU addresses: of each batch's count, and of the kernel's drain work. */
+static unsigned long counts[MOST_BATCHES], drain_work;
+static int nr_counts;
+
+const char *pt_batches_init(void)
+{
+	if (!IS_ENABLED(CONFIG_SMP))
+		return "the kernel is for one CPU (CONFIG_SMP)";
+	if (!PT_PAGESET_HAS_LOCK ||
+	    !(pt_bind(pt_need_mlock_drain, "need_mlock_drain") ||
+	      pt_bind(pt_need_mlock_drain, "need_mlock_page_drain")))
+		return "this kernel batches pages for the LRU lists in no way that we know";
+
+	/* A kernel can be built without them. */
+	has_buffer_heads = pt_bind(pt_has_bh_in_lru, "has_bh_in_lru");
+	return pt_prototype_mismatch("has_bh_in_lru");
+}
+
+/* The variable's struct has the same name, and must hold only batches and their locks. */
+static bool add_batches(const char *name, unsigned long variable, int count_offset)
+{
+	u32 id = pt_btf_struct(name);
+	struct pt_btf_member member;
+	int i;
+
+	for (i = 0; pt_btf_member(id, i, &member); i++) {
+		if (str_has_prefix(member.name, "lock"))
+			continue;
+		if (strcmp(member.type, "folio_batch") || nr_counts == MOST_BATCHES)
+			return false;
+		counts[nr_counts++] = variable + member.offset + count_offset;
+	}
+	return i > 0;
+}
+
+const char *pt_batches_layout_init(void)
+{
+	unsigned long batches, rotated;
+	int count_offset;
+
+	if (pt_prototypes_unchecked())
+		return pt_prototypes_unchecked();
+
+	batches = (unsigned long)pt_variable("cpu_fbatches");
+	rotated = (unsigned long)pt_variable("lru_rotate");
+	drain_work = (unsigned long)pt_variable("lru_add_drain_work");
+	if (!batches || !drain_work)
+		return "the LRU batches were not found (CONFIG_KALLSYMS_ALL)";
+
+	count_offset = pt_btf_offset("folio_batch", "nr", "i1");
+	if (count_offset < 0 || !add_batches("cpu_fbatches", batches, count_offset) ||
+	    (rotated && !add_batches("lru_rotate", rotated, count_offset)))
+		return "the LRU batches have a layout that we do not know";
+	return NULL;
+}
+
+const char *pt_batches_flush_init(void)
+{
+	if (pt_bind(pt_lru_add_drain, "lru_add_drain") &&
+	    pt_bind(pt_lru_drain_work, "lru_add_drain_per_cpu") &&
+	    pt_bind(pt_refresh_vm_stats, "refresh_cpu_vm_stats"))
+		return NULL;
+	return pt_why_no_symbol("the functions that empty a CPU's batches were not found");
+}
+
+bool pt_mlock_batched(int cpu)
+{
+	return static_call(pt_need_mlock_drain)(cpu);
+}
+
+bool pt_buffer_heads_cached(int cpu)
+{
+	return has_buffer_heads && static_call(pt_has_bh_in_lru)(cpu, NULL);
+}
+
+bool pt_counters_unfolded(struct zone *zone, int cpu)
+{
+#if PT_PAGESET_HAS_LOCK && defined(CONFIG_SMP)
+	struct per_cpu_nodestat *node = per_cpu_ptr(zone->zone_pgdat->per_cpu_nodestats, cpu);
+	struct per_cpu_zonestat *own = per_cpu_ptr(zone->per_cpu_zonestats, cpu);
+
+	return memchr_inv(own->vm_stat_diff, 0, sizeof(own->vm_stat_diff)) ||
+	       memchr_inv(node->vm_node_stat_diff, 0, sizeof(node->vm_node_stat_diff));
+#else
+	return false;
+#endif
+}
+
+unsigned int pt_batched_folios(int cpu)
+{
+	unsigned int folios = 0;
+	int i;
+
+	for (i = 0; i < nr_counts; i++)
+		folios += READ_ONCE(*per_cpu_ptr((u8 __percpu *)counts[i], cpu));
+	return folios;
+}
+
+bool pt_lru_drain_queued(int cpu)
+{
+	return work_pending(per_cpu_ptr((struct work_struct __percpu *)drain_work, cpu));
+}
+
+void pt_flush_batches(void)
+{
+	static_call(pt_lru_drain_work)(NULL);
+}
+
+void pt_flush_lru_batches(void)
+{
+	static_call(pt_lru_add_drain)();
+}
+
+void pt_fold_counters(void)
+{
+	static_call(pt_refresh_vm_stats)(false);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What memory management keeps for each CPU, and comes to that CPU to collect. */
+#ifndef PT_COMPAT_BATCHES_H
+#define PT_COMPAT_BATCHES_H
+
+#include <linux/mmzone.h>
+
+/* Each returns NULL, or why its group below cannot be used. The other two need the first. */
+const char *pt_batches_init(void);
+const char *pt_batches_layout_init(void);
+const char *pt_batches_flush_init(void);
+
+/* These only load, so any CPU may ask about any other. @zone's pagesets must stay. */
+bool pt_mlock_batched(int cpu);
+bool pt_buffer_heads_cached(int cpu);
+bool pt_counters_unfolded(struct zone *zone, int cpu);
+
+/* So do these, through a private layout. */
+unsigned int pt_batched_folios(int cpu);
+bool pt_lru_drain_queued(int cpu);
+
+/* Empties all of this CPU's batches, as the kernel's worker would. The task must not migrate. */
+void pt_flush_batches(void);
+/*
+ * With interrupts off, and not on a real-time kernel. The mlock batch must be empty, since
+ * flushing that turns interrupts on. It leaves the buffer heads.
+ */
+void pt_flush_lru_batches(void);
+/* With interrupts off. */
+void pt_fold_counters(void);
+
+#endif

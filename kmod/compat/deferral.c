@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/task_work.h>
+
+#include "compat/deferral.h"
+#include "compat/symbols.h"
+
+#if defined(IRQ_WORK_INIT_HARD) && defined(CONFIG_IRQ_WORK)
+typedef bool match_fn(struct callback_head *head, void *data);
+typedef struct callback_head *cancel_fn(struct task_struct *task, match_fn *match, void *data);
+
+DEFINE_STATIC_CALL_NULL(pt_add_task_work, task_work_add);
+DEFINE_STATIC_CALL_NULL(pt_cancel_task_work, cancel_fn);
+DEFINE_STATIC_CALL_NULL(pt_queue_irq_work, irq_work_queue_on);
+
+const char *pt_deferral_init(void)
+{
+	/* A task can be preempted in our last instructions, and only that flavour waits for it. */
+	if (IS_ENABLED(CONFIG_PREEMPTION) && !IS_ENABLED(CONFIG_TASKS_RCU))
+		return "the kernel cannot wait for preempted tasks (CONFIG_TASKS_RCU)";
+	if (pt_bind(pt_add_task_work, "task_work_add") &&
+	    pt_bind(pt_cancel_task_work, "task_work_cancel_match") &&
+	    pt_bind(pt_queue_irq_work, "irq_work_queue_on"))
+		return NULL;
+	return pt_why_no_symbol("the functions of task work were not found");
+}
+
+bool pt_task_work_add(struct callback_head *head)
+{
+	return !static_call(pt_add_task_work)(current, head, TWA_RESUME);
+}
+
+static bool is_same(struct callback_head *head, void *wanted)
+{
+	return head == wanted;
+}
+
+bool pt_task_work_cancel(struct task_struct *task, struct callback_head *head)
+{
+	return static_call(pt_cancel_task_work)(task, is_same, head);
+}
+
+void pt_kick_init(struct irq_work *kick, void (*function)(struct irq_work *kick))
+{
+	*kick = IRQ_WORK_INIT_HARD(function);
+}
+
+void pt_kick(struct irq_work *kick, int cpu)
+{
+	if (cpu_online(cpu))
+		static_call(pt_queue_irq_work)(kick, cpu);
+}
+#else
+const char *pt_deferral_init(void)
+{
+	return "this kernel has no interrupt work that we know";
+}
+
+bool pt_task_work_add(struct callback_head *head)
+{
+	return false;
+}
+
+bool pt_task_work_cancel(struct task_struct *task, struct callback_head *head)
+{
+	return false;
+}
+
+void pt_kick_init(struct irq_work *kick, void (*function)(struct irq_work *kick))
+{
+}
+
+void pt_kick(struct irq_work *kick, int cpu)
+{
+}
+#endif

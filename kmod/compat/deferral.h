@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Having a task run our code before it next reaches user space. */
+#ifndef PT_COMPAT_DEFERRAL_H
+#define PT_COMPAT_DEFERRAL_H
+
+#include <linux/irq_work.h>
+#include <linux/sched.h>
+
+/* Returns NULL, or why the rest cannot be used. */
+const char *pt_deferral_init(void);
+
+/* For the current task. False if that is exiting. */
+bool pt_task_work_add(struct callback_head *head);
+/* False if it has run, or is about to. */
+bool pt_task_work_cancel(struct task_struct *task, struct callback_head *head);
+
+/* It runs in the interrupt itself, on a real-time kernel too. */
+void pt_kick_init(struct irq_work *kick, void (*function)(struct irq_work *kick));
+/* Does nothing for a CPU that is offline. Preemption must be off. */
+void pt_kick(struct irq_work *kick, int cpu);
+
+#endif

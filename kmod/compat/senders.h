@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The functions that memory management has other CPUs run, and seeing them sent. */
+#ifndef PT_COMPAT_SENDERS_H
+#define PT_COMPAT_SENDERS_H
+
+#include <linux/types.h>
+
+enum pt_errand {
+	PT_NOT_MM,
+	/* What a task queues behind the work that it waits for. */
+	PT_BARRIER,
+	PT_MM,
+	PT_MM_TLB_FLUSH,
+	/* Work that its sender waits for. */
+	PT_MM_AWAITED,
+};
+
+/* Returns NULL, or why they cannot be told from other functions. */
+const char *pt_errands_init(void);
+/* Before the first pt_errand_of(), and not twice at once. It is too slow for every load. */
+void pt_errands_find(void);
+enum pt_errand pt_errand_of(const void *function);
+
+/*
+ * For kernels without the tracepoints: calls @note_call, in the sender, for each CPU that is
+ * sent a call meant for several. The first returns NULL, or why that cannot be done.
+ */
+const char *pt_broadcasts_init(void);
+int pt_broadcasts_attach(void (*note_call)(int cpu, void *function));
+void pt_broadcasts_detach(void);
+
+#endif

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mutex.h>
+
+#include "compat/batches.h"
+#include "compat/deferral.h"
+#include "compat/senders.h"
+#include "compat/shims.h"
+#include "compat/tracing.h"
+#include "core/event.h"
+#include "core/hook.h"
+#include "core/isolation.h"
+#include "core/zones.h"
+#include "isolation/audit.h"
+#include "isolation/detour.h"
+#include "isolation/shield.h"
+
+/* Should batches ever outlast their flush, the task must still get to run. */
+#define MOST_DETOURS	8
+
+static struct pt_feature feature = { .name = "shield" };
+
+/* Writers hold the lock. Probes test one bit at a time and need none. */
+static DEFINE_MUTEX(shield_lock);
+static struct cpumask shielded;
+static bool gives_way;
+
+static DEFINE_PER_CPU(int, detours_in_a_row);
+
+const struct cpumask *pt_shielded_cpus(void)
+{
+	return &shielded;
+}
+
+bool pt_shield_gives_way(void)
+{
+	return READ_ONCE(gives_way);
+}
+
+/* On a real-time kernel the LRU's locks sleep. Elsewhere a flush costs no more than a look. */
+static bool flush_at_once(int cpu)
+{
+	if (pt_mlock_batched(cpu) || pt_buffer_heads_cached(cpu))
+		return false;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		return !pt_batched_folios(cpu);
+	pt_flush_lru_batches();
+	return true;
+}
+
+/* The last step before user space, with interrupts off. Only nohz_full CPUs get here. */
+static void on_user_enter(void *unused)
+{
+	int cpu = smp_processor_id();
+	bool settled;
+
+	if (!cpumask_test_cpu(cpu, &shielded))
+		return;
+
+	settled = flush_at_once(cpu) || __this_cpu_inc_return(detours_in_a_row) > MOST_DETOURS;
+	if (settled)
+		__this_cpu_write(detours_in_a_row, 0);
+	if (pt_has_counters_to_fold(cpu))
+		pt_fold_counters();
+
+	if (!settled || (pt_shield_gives_way() && pt_detour_way_owed()))
+		pt_detour_take();
+	/* Freeing a page can wake a worker, and the kernel has made its last check. */
+	else if (need_resched())
+		pt_detour_interrupt(cpu);
+}
+
+static bool concerns_us(unsigned int cpu, struct work_struct *work)
+{
+	return pt_shield_gives_way() && cpu < nr_cpu_ids && cpumask_test_cpu(cpu, &shielded) &&
+	       pt_errand_of(work->func) == PT_MM_AWAITED;
+}
+
+/* Under the pool's lock, so the work is in line before anything that we queue. */
+static void on_queue_work(void *unused, int cpu, void *queue, struct work_struct *work)
+{
+	if (concerns_us(cpu, work))
+		pt_detour_ask_way(cpu);
+}
+
+static void on_start_work(void *unused, struct work_struct *work)
+{
+	if (concerns_us(raw_smp_processor_id(), work))
+		pt_detour_note_worker();
+}
+
+static struct pt_probe probes[] = {
+	{ "user_enter", on_user_enter },
+	{ "workqueue_queue_work", on_queue_work },
+	{ "workqueue_execute_start", on_start_work },
+	{}
+};
+
+static int check(struct pt_request *req)
+{
+	return pt_require(req, &feature);
+}
+
+static int attach(struct pt_request *req)
+{
+	int err = pt_zones_lock_once(req) ?: pt_detours_create();
+
+	if (err)
+		return err;
+	pt_errands_find();
+	err = pt_probes_attach(probes);
+	if (err)
+		pt_detours_destroy();
+	return err;
+}
+
+static void detach(void)
+{
+	pt_probes_detach(probes);
+	pt_detours_destroy();
+}
+
+static struct pt_hook hook = {
+	.name = "shield",
+	.check = check,
+	.attach = attach,
+	.detach = detach,
+};
+
+static int choose_cpus(struct pt_request *req, const char *text, struct cpumask *cpus)
+{
+	int cpu, err = pt_parse_cpus(req, text, cpus);
+
+	if (err || cpumask_empty(cpus))
+		return err;
+	err = check(req);
+	if (err)
+		return err;
+	for_each_cpu(cpu, cpus)
+		if (!pt_cpu_tickless(cpu))
+			return pt_refuse(req, -EOPNOTSUPP,
+					 "only a nohz_full CPU tells of its returns to user space");
+	return 0;
+}
+
+/* Work may be stuck already, and a task that spins would never come by on its own. */
+static void settle_now(const struct cpumask *cpus)
+{
+	int cpu;
+
+	for_each_cpu(cpu, cpus) {
+		preempt_disable();
+		if (gives_way)
+			pt_detour_ask_way(cpu);
+		else
+			pt_detour_interrupt(cpu);
+		preempt_enable();
+	}
+}
+
+static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_way)
+{
+	struct pt_event event = {
+		.type = PAGETUNE_EVENT_TYPE_SHIELD,
+		.source = req->source,
+		.value = &give_way,
+	};
+	bool changes = !cpumask_equal(cpus, &shielded) || give_way != gives_way;
+	bool was_used = !cpumask_empty(&shielded);
+	int err = cpumask_empty(cpus) ? 0 : pt_hook_use(req, &hook);
+
+	if (err || req->dry_run)
+		return err;
+
+	cpumask_copy(&shielded, cpus);
+	WRITE_ONCE(gives_way, give_way);
+	if (req->force)
+		settle_now(cpus);
+	if (was_used && cpumask_empty(cpus))
+		pt_hook_unuse(req, &hook);
+	if (changes)
+		pt_emit_for_cpus(&event, cpus);
+	return 0;
+}
+
+int pt_shield_set(struct pt_request *req, const char *text, const u32 *give_way)
+{
+	cpumask_var_t cpus;
+	int err;
+
+	if (!text && !give_way)
+		return pt_refuse(req, -EINVAL, "neither cpus nor give-way was given");
+	if (give_way && *give_way > 1)
+		return pt_refuse(req, -EINVAL, "give-way is 0 or 1");
+	if (!alloc_cpumask_var(&cpus, GFP_KERNEL))
+		return -ENOMEM;
+
+	err = mutex_lock_killable(&shield_lock);
+	if (!err) {
+		cpumask_copy(cpus, &shielded);
+		err = (text ? choose_cpus(req, text, cpus) : 0) ?:
+		      (give_way && *give_way ? check(req) : 0) ?:
+		      apply(req, cpus, give_way ? *give_way : gives_way);
+		mutex_unlock(&shield_lock);
+	}
+	free_cpumask_var(cpus);
+	return err;
+}
+
+/* To give way is to accept a switch, for a drain that looks before the flush. */
+static bool accepts_drains(int cpu)
+{
+	return pt_shield_gives_way() && cpumask_test_cpu(cpu, &shielded);
+}
+
+int pt_allow_lru_drain(struct pt_request *req)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		if (!accepts_drains(cpu) && pt_allow_noise(req, cpumask_of(cpu)))
+			return pt_refuse(req, -ECANCELED, feature.reason ? req->error :
+					 "this would interrupt an isolated CPU that is not shielded and giving way");
+	return 0;
+}
+
+static const char *why_off(void)
+{
+	return pt_why_no_batches() ?: pt_user_return_probes_init(probes) ?:
+	       pt_batches_flush_init() ?: pt_deferral_init() ?:
+	       IS_ENABLED(CONFIG_PREEMPT_RT) ? pt_feature_off(&pt_feature_audit) : NULL;
+}
+
+int pt_shield_init(void)
+{
+	pt_feature_register(&feature, why_off());
+	pt_hook_register(&hook);
+	return 0;
+}
+
+void pt_shield_exit(void)
+{
+	pt_hook_exit(&hook);
+}

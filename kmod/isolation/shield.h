@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* CPUs that empty their own batches, so that memory management has no reason to come. */
+#ifndef PT_ISOLATION_SHIELD_H
+#define PT_ISOLATION_SHIELD_H
+
+#include "core/request.h"
+
+int pt_shield_init(void);
+void pt_shield_exit(void);
+
+/* Neither takes a lock. */
+const struct cpumask *pt_shielded_cpus(void);
+bool pt_shield_gives_way(void);
+
+/* @cpus is the whole list. NULL keeps either as it is. */
+int pt_shield_set(struct pt_request *req, const char *cpus, const u32 *give_way);
+
+/* As pt_allow_noise(), for an operation whose only noise is a drain of every CPU's batches. */
+int pt_allow_lru_drain(struct pt_request *req);
+
+#endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// What the functions that CPUs are sent mean, and what keeps each away.
+#pragma once
+
+#include "model/noise.hpp"
+
+namespace pagetune {
+
+struct Errand {
+    std::string_view meaning;
+    std::string_view remedy;  // empty if there is nothing to do
+};
+
+Errand explain_errand(const Sent& sent);
+
+}  // namespace pagetune

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/noise.hpp"
+
+#include <thread>
+
+#include "client/netlink.hpp"
+#include "client/noise.hpp"
+#include "client/shield.hpp"
+#include "jobs/context.hpp"
+#include "parse/activity_files.hpp"
+#include "system/process_table.hpp"
+
+namespace pagetune {
+namespace {
+
+std::vector<Interrupts> read_interrupts() {
+    return parse_interrupts(read_file("/proc/interrupts"));
+}
+
+std::optional<Error> start_recording(std::optional<Netlink>& module, const NoiseOptions& options) {
+    try {
+        module.emplace();
+        start_watching(*module, options.cpus, prepare(*module, {.force = options.force}).flags);
+        return std::nullopt;
+    } catch (const Error& error) {
+        if (error.code == ECANCELED)
+            return Error(Exit::failed, "attaching the hook would interrupt an isolated CPU",
+                         "Add --force, or run pagetune hooks attach noise at boot.");
+        if (error.status == Exit::usage)
+            throw;
+        return error;
+    }
+}
+
+// A worker that is ready at every look does not get to run.
+IdList starved_cpus(const IdList& watched, std::vector<Task>& tasks) {
+    auto cpus = watched;
+    for (int look = 0; look < 3 && !cpus.empty(); look++) {
+        std::this_thread::sleep_for(Milliseconds(look == 0 ? 0 : 100));
+        tasks = list_tasks();
+        cpus = cpus - (cpus - cpus_with_ready_worker(tasks));
+    }
+    return cpus;
+}
+
+void add_stuck(std::optional<Netlink>& recorder, Noise& noise) {
+    std::vector<Task> tasks;
+    const auto starved = starved_cpus(noise.cpus, tasks);
+    noise.stuck = find_stuck(noise, recorder ? read_ledger(*recorder).waiting : std::vector<Sent>(),
+                             starved, tasks);
+    for (const auto& task : tasks)
+        if (!noise.stuck.empty() && task.state == 'D')
+            if (const auto function = sleeps_in(task); waits_for_work(function))
+                noise.waiters.push_back({task, function});
+}
+
+Snapshot machine_watching(const IdList& cpus) {
+    auto machine = read_live(Detail::counters);
+    machine.topology.isolated = cpus;
+    if (is_on(machine, "audit")) {
+        Netlink module;
+        machine.audits = read_audits(module, cpus);
+    }
+    return machine;
+}
+
+}  // namespace
+
+Watched watch_noise(const NoiseOptions& options) {
+    std::optional<Netlink> recorder;
+    Watched watched{{options.cpus}, start_recording(recorder, options)};
+    auto& noise = watched.noise;
+    if (watched.obstacle) {
+        noise.why_no_senders = watched.obstacle->what();
+        recorder.reset();
+    }
+
+    catch_interrupts();
+    const auto before = read_interrupts();
+    const auto start = Clock::now();
+    if (options.program)
+        watched.failure = run_program(*options.program).failure;
+    else
+        sleep_until(start + options.duration);
+    noise.seconds = seconds_since(start);
+    noise.interrupts = interrupts_between(before, read_interrupts());
+    if (recorder)
+        noise.sent = ranked(read_ledger(*recorder).sent);
+
+    noise.machine = machine_watching(options.cpus);
+    add_stuck(recorder, noise);
+    return watched;
+}
+
+}  // namespace pagetune
