@@ -28,6 +28,9 @@
 #include "numa/numa.h"
 #include "pcp/lock_stat.h"
 #include "pcp/pcp.h"
+#include "pool/grow.h"
+#include "pool/ranges.h"
+#include "pool/zero.h"
 
 struct part {
 	int (*init)(void);
@@ -57,6 +60,9 @@ static const struct part parts[] = {
 	{ pt_audit_init },
 	{ pt_noise_init, pt_noise_exit },
 	{ pt_shield_init, pt_shield_exit },
+	{ pt_pool_zero_init },
+	{ pt_ranges_init },
+	{ pt_pool_grow_init },
 	{ pt_checks_init },
 	{ pt_loans_init },
 	{ pt_pressure_start, pt_pressure_stop },

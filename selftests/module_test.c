@@ -56,7 +56,7 @@ static int count_own_threads(void)
 /* Some steps fail in the middle of a part, which must undo its own first half. */
 CASE(every_step_of_loading_unwinds)
 {
-	const int parts = 25, halves = 5;
+	const int parts = 28, halves = 5;
 	int zones = 0, step = 1, err;
 
 	for_each_pageset(each)

@@ -194,6 +194,41 @@ CASE(giving_way_ends_the_hangs)
 	stop(spinner);
 }
 
+static long *wakeups;
+
+static _Noreturn int wake_often(long priority)
+{
+	struct sched_param parameter = { .sched_priority = priority };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &parameter))
+		die("cannot become a real-time task");
+	for (pin_to(home.cpu); ; sleep_ms(1))
+		__atomic_add_fetch(wakeups, 1, __ATOMIC_RELAXED);
+}
+
+CASE(giving_way_leaves_nothing_stuck_behind_the_spinner)
+{
+	pid_t above;
+	long before;
+
+	NEED_GUEST();
+	wakeups = shared_memory(sizeof(*wakeups));
+	ASSERT_DONE(raise_shield(true));
+	above = spawn(wake_often, 50);
+	ASSERT_TRUE(eventually(30, __atomic_load_n(wakeups, __ATOMIC_RELAXED)));
+	start_victim(SCHED_FIFO);
+	EXPECT_FALSE(pull(trigger_named("stat_refresh"), 100).hung);
+	before = __atomic_load_n(wakeups, __ATOMIC_RELAXED);
+	EXPECT_TRUE(eventually(10, __atomic_load_n(wakeups, __ATOMIC_RELAXED) > before + 1));
+	stop(above);
+
+	/* A worker that was left ready to run would stall this. */
+	ASSERT_EQ(0, write_text(VM "stat_refresh", "1"));
+	ASSERT_DONE(call(nl, forced(shielding("", false))));
+	EXPECT_FALSE(has_settings(nl));
+	stop(spinner);
+}
+
 static const char *said;
 
 static int run_pagetune(const char *words)

@@ -10,6 +10,7 @@
 #include "lib/fixture.h"
 #include "lib/random_requests.h"
 #include "lib/shortage.h"
+#include "lib/tenants.h"
 
 static struct progress {
 	bool ending;
@@ -19,6 +20,9 @@ static struct progress {
 	long sysctls;
 	long kills;
 	long shields;
+	long zeroings;
+	long tenancies;
+	long stale_pages;
 } *progress;
 
 static struct movable movable;
@@ -136,11 +140,50 @@ static int fault_in_real_time(long seed)
 	return 0;
 }
 
+static int zero_pages(long seed)
+{
+	seed_random(seed);
+	for (; going(); sleep_ms(below(600))) {
+		struct client *client = try_connect();
+
+		if (!client)
+			continue;
+		progress->zeroings += !zero_pool(client, HUGE_PAGE);
+		close_client(client);
+	}
+	return 0;
+}
+
+static int check_pool(long unused)
+{
+	progress->stale_pages += use_pool(HUGE_PAGE);
+	progress->tenancies++;
+	return 0;
+}
+
+/* A tenant may be the victim of an OOM storm, so only old data counts against it. */
+static int rent_pages(long seed)
+{
+	int (*const paths[])(long) = {
+		copy_on_write, copy_pinned_at_fork, copy_by_userfaultfd,
+		fail_to_copy_by_userfaultfd,
+	};
+
+	seed_random(seed);
+	for (; going(); sleep_ms(below(1500))) {
+		write_text(pool_file(0, HUGE_PAGE), format("%d", 2 * PAGES_PER_PATH + below(4)));
+		finish(spawn(paths[below(COUNT_OF(paths))], 0));
+		sleep_ms(below(300));
+		finish(spawn(check_pool, 0));
+	}
+	return 0;
+}
+
 TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 {
 	int (*const jobs[])(long) = {
 		send_requests, send_requests, send_requests, plug_cpus, plug_memory, write_sysctls,
-		run_out_of_memory, shield_and_watch, fault_in_real_time,
+		run_out_of_memory, shield_and_watch, fault_in_real_time, zero_pages, rent_pages,
 	};
 	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
 	long cycles = option("PAGETUNE_CYCLES", 200);
@@ -153,6 +196,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	ASSERT_LE(1, movable.count);
 	/* With this set by hand, hotplug leaves the watermarks where they are. */
 	change_file(VM "min_free_kbytes", "100000");
+	change_file(pool_file(0, HUGE_PAGE), format("%d", 2 * PAGES_PER_PATH));
 	before = describe_limits(nl);
 	for (int i = 0; i < COUNT_OF(jobs); i++)
 		children[i] = spawn(jobs[i], seed * 100 + i);
@@ -173,7 +217,10 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	TH_LOG("%.0f s: %ld loads, %ld requests, %ld CPU and %ld memory hotplugs, %ld sysctls",
 	       seconds() - start, cycles, progress->requests, progress->cpu_cycles,
 	       progress->memory_cycles, progress->sysctls);
-	TH_LOG("%ld OOM kills, %ld shields", progress->kills, progress->shields);
+	TH_LOG("%ld OOM kills, %ld shields, %ld zeroings, %ld tenancies", progress->kills,
+	       progress->shields, progress->zeroings, progress->tenancies);
+	EXPECT_EQ(0, progress->stale_pages);
+	EXPECT_TRUE(progress->zeroings && progress->tenancies);
 	EXPECT_LT(0, progress->shields);
 	EXPECT_LT(0, progress->kills);
 	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);

@@ -8,6 +8,10 @@
  * workload thpscale [COMMAND...]
  *	Punches holes in anonymous memory and lets shared file pages into them.
  *	Runs COMMAND, then faults huge pages and prints how many it got.
+ * workload scatter movable|pins|huge COMMAND...
+ *	Puts pages into each range of 1 GiB, prints how many, and runs COMMAND meanwhile.
+ * workload tenant MIB
+ *	Uses every free hugetlb page of that size. Exits with how many were not zero.
  * workload fill MIB
  *	Each CPU allocates that much, and frees it.
  * workload hog [MIB [NODE]]
@@ -18,20 +22,16 @@
 
 #include "lib/fragment.h"
 #include "lib/memory.h"
+#include "lib/scatter.h"
 #include "lib/shortage.h"
 #include "lib/system.h"
-
-static int execute(long words)
-{
-	execvp(((char **)words)[0], (char **)words);
-	die("cannot run %s", ((char **)words)[0]);
-}
+#include "lib/tenants.h"
 
 /* A child that shared the pages would hold them while they move. */
 static int run_beside(char *memory, size_t size, char **command)
 {
 	madvise(memory, size, MADV_DONTFORK);
-	return *command ? finish(spawn(execute, (long)command)) : 0;
+	return *command ? finish(run_program(command)) : 0;
 }
 
 static int thpscale(char **command)
@@ -81,6 +81,13 @@ int main(int argc, char **argv)
 	if (argc > 2 && !strcmp(argv[1], "fill")) {
 		fill_every_list(atol(argv[2]) * MIB);
 		return 0;
+	}
+	if (argc > 2 && !strcmp(argv[1], "tenant"))
+		return use_pool(atol(argv[2]) * MIB);
+	if (argc > 3 && !strcmp(argv[1], "scatter")) {
+		scatter(!strcmp(argv[2], "pins") ? SCATTER_PINS :
+			!strcmp(argv[2], "huge") ? SCATTER_HUGE_PAGES : SCATTER_MOVABLE);
+		return run_beside(NULL, 0, argv + 3);
 	}
 	if (argc < 5)
 		die("usage: workload physical|virtual SEED SPARE_MIB COMMAND...");

@@ -78,5 +78,6 @@ static inline size_t pt_cpu_list_size(void)
 int pt_nl_dump_pagesets(struct pt_call *call, const struct pt_change *change);
 int pt_nl_parse_rule(struct pt_call *call, const struct nlattr *nest, struct pt_rule *rule);
 int pt_nl_put_hooks(struct sk_buff *skb);
+int pt_nl_reply_outcome(struct pt_call *call, enum pagetune_outcome outcome);
 
 #endif

@@ -107,6 +107,11 @@ static int fill_outcome(struct sk_buff *skb, const void *data)
 	return nla_put_u32(skb, PAGETUNE_A_OUTCOME, *(const enum pagetune_outcome *)data);
 }
 
+int pt_nl_reply_outcome(struct pt_call *call, enum pagetune_outcome outcome)
+{
+	return pt_reply(call, nla_total_size(sizeof(u32)), fill_outcome, &outcome);
+}
+
 int pt_nl_evacuate(struct pt_call *call)
 {
 	struct pt_evacuation job = {};
@@ -130,8 +135,7 @@ int pt_nl_evacuate(struct pt_call *call)
 		else
 			err = pt_refuse(&call->req, -EINVAL, "a request takes 512 upcoming blocks");
 	}
-	err = err ?: pt_evacuate(&call->req, &job, &outcome) ?:
-	      pt_reply(call, nla_total_size(sizeof(u32)), fill_outcome, &outcome);
+	err = err ?: pt_evacuate(&call->req, &job, &outcome) ?: pt_nl_reply_outcome(call, outcome);
 	kfree(upcoming);
 	return err;
 }

@@ -4,6 +4,7 @@
 
 #include "abi/netlink.h"
 #include "compat/clearing.h"
+#include "compat/marks.h"
 #include "hugeclear/hugeclear.h"
 
 #define PLAN_SIZE 80
@@ -60,7 +61,9 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 	       pt_put_flag(skb, PAGETUNE_A_HAS_CLZERO, pt_cpu_has_clzero()) ?:
 	       pt_put_u64(skb, PAGETUNE_A_CLEARED, counts.cleared) ?:
 	       pt_put_u64(skb, PAGETUNE_A_SKIPPED_CLEARS, counts.skipped) ?:
-	       pt_put_u64(skb, PAGETUNE_A_LEFT_TO_KERNEL, counts.left);
+	       pt_put_u64(skb, PAGETUNE_A_LEFT_TO_KERNEL, counts.left) ?:
+	       pt_put_u64(skb, PAGETUNE_A_SPARED_BYTES, counts.spared_bytes) ?:
+	       pt_put_u64(skb, PAGETUNE_A_POOL_FREES, pt_pool_frees());
 }
 
 int pt_nl_hugeclear_get(struct pt_call *call)

@@ -6,10 +6,10 @@
 #include "core/isolation.h"
 #include "core/zones.h"
 #include "isolation/audit.h"
-#include "isolation/detour.h"
 #include "isolation/ledger.h"
 #include "isolation/noise.h"
 #include "isolation/shield.h"
+#include "isolation/way.h"
 
 int pt_nl_shield_set(struct pt_call *call)
 {

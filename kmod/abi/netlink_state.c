@@ -9,6 +9,7 @@
 #include "core/isolation.h"
 #include "core/zones.h"
 #include "isolation/shield.h"
+#include "isolation/way.h"
 #include "numa/numa.h"
 #include "pcp/pcp.h"
 #include "pcp/view.h"
@@ -54,7 +55,7 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 	      pt_put_flag(skb, PAGETUNE_A_STATE_TEMPORARY, temporary) ?:
 	      nla_put_u32(skb, PAGETUNE_A_STATE_GENERATION, pt_generation()) ?:
 	      pt_put_cpus(skb, PAGETUNE_A_STATE_SHIELD_CPUS, pt_shielded_cpus()) ?:
-	      pt_put_flag(skb, PAGETUNE_A_STATE_GIVE_WAY, pt_shield_gives_way()) ?:
+	      pt_put_flag(skb, PAGETUNE_A_STATE_GIVE_WAY, pt_gives_way()) ?:
 	      pt_nl_put_hooks(skb);
 	pt_isolated_cpus(cpus);
 	err = err ?: pt_put_cpus(skb, PAGETUNE_A_STATE_ISOLATED_CPUS, cpus);

@@ -212,6 +212,34 @@ static const struct nla_policy noise_start_policy[PAGETUNE_A_MAX + 1] = {
 static const struct nla_policy noise_get_policy[PAGETUNE_A_MAX + 1] = {
 };
 
+static const struct nla_policy pool_get_policy[PAGETUNE_A_MAX + 1] = {
+};
+
+static const struct nla_policy pool_zero_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+	[PAGETUNE_A_NODE] = { .type = NLA_U32 },
+	[PAGETUNE_A_ORDER] = { .type = NLA_U32 },
+	[PAGETUNE_A_KEEP] = { .type = NLA_FLAG },
+};
+
+static const struct nla_policy range_get_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_TARGET] = NLA_POLICY_NESTED(target_nest_policy),
+	[PAGETUNE_A_ORDER] = { .type = NLA_U32 },
+	[PAGETUNE_A_SETTLE] = { .type = NLA_FLAG },
+};
+
+static const struct nla_policy pool_grow_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+	[PAGETUNE_A_PFN] = { .type = NLA_U64 },
+	[PAGETUNE_A_ORDER] = { .type = NLA_U32 },
+	[PAGETUNE_A_PAGES] = { .type = NLA_U64 },
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -243,6 +271,10 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_AUDIT_GET] = { pt_nl_audit_get, .unprivileged = true },
 	[PAGETUNE_CMD_NOISE_START] = { pt_nl_noise_start },
 	[PAGETUNE_CMD_NOISE_GET] = { pt_nl_noise_get },
+	[PAGETUNE_CMD_POOL_GET] = { pt_nl_pool_get },
+	[PAGETUNE_CMD_POOL_ZERO] = { pt_nl_pool_zero },
+	[PAGETUNE_CMD_RANGE_GET] = { pt_nl_range_get },
+	[PAGETUNE_CMD_POOL_GROW] = { pt_nl_pool_grow },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -306,4 +338,12 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = noise_start_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_NOISE_GET, .dumpit = pt_nl_dump,
 	  .policy = noise_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_POOL_GET, .dumpit = pt_nl_dump,
+	  .policy = pool_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_POOL_ZERO, .doit = pt_nl_do,
+	  .policy = pool_zero_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_RANGE_GET, .dumpit = pt_nl_dump,
+	  .policy = range_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_POOL_GROW, .doit = pt_nl_do,
+	  .policy = pool_grow_policy, .maxattr = PAGETUNE_A_MAX },
 };

@@ -12,6 +12,7 @@
 #include "guard/guard.h"
 #include "hugeclear/hugeclear.h"
 #include "isolation/shield.h"
+#include "isolation/way.h"
 #include "numa/numa.h"
 #include "pcp/drain.h"
 #include "pcp/pcp.h"
@@ -206,7 +207,7 @@ static ssize_t shield_cpus_store(struct kobject *kobj, struct kobj_attribute *at
 
 static ssize_t give_way_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%d\n", pt_shield_gives_way());
+	return sysfs_emit(buf, "%d\n", pt_gives_way());
 }
 
 static int set_give_way(struct pt_request *req, struct kobject *kobj, const char *text)

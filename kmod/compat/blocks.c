@@ -33,7 +33,7 @@ const char *pt_blocks_take_init(void)
 }
 
 /* The kernel's getter is not exported, but its bitmap is reachable. */
-bool pt_block_is_movable_type(unsigned long pfn)
+static int block_type(unsigned long pfn)
 {
 #if defined(CONFIG_SPARSEMEM) && defined(PT_HAVE_BLOCK_ORDER)
 	unsigned long *bitmap = section_to_usemap(__pfn_to_section(pfn));
@@ -42,11 +42,20 @@ bool pt_block_is_movable_type(unsigned long pfn)
 
 	if (__is_defined(PT_HAVE_BLOCK_BITS_DOWN))
 		shift = BITS_PER_LONG - TYPE_BITS - shift;
-	return (READ_ONCE(bitmap[BIT_WORD(bit)]) >> shift & (BIT(TYPE_BITS) - 1)) ==
-	       MIGRATE_MOVABLE;
+	return READ_ONCE(bitmap[BIT_WORD(bit)]) >> shift & (BIT(TYPE_BITS) - 1);
 #else
-	return false;
+	return MIGRATE_UNMOVABLE;
 #endif
+}
+
+bool pt_block_is_movable_type(unsigned long pfn)
+{
+	return block_type(pfn) == MIGRATE_MOVABLE;
+}
+
+bool pt_block_is_cma(unsigned long pfn)
+{
+	return is_migrate_cma(block_type(pfn));
 }
 
 int pt_block_take(unsigned long pfn)

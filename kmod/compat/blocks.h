@@ -21,6 +21,7 @@ const char *pt_blocks_read_init(void);
 const char *pt_blocks_take_init(void);
 
 bool pt_block_is_movable_type(unsigned long pfn);
+bool pt_block_is_cma(unsigned long pfn);
 
 /* Moves everything out of one block, and allocates it as single pages. Noisy. */
 int pt_block_take(unsigned long pfn);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/delay.h>
-#include <linux/ftrace.h>
 #include <linux/hugetlb.h>
-#include <linux/module.h>
 
 #include "compat/clearing.h"
+#include "compat/marks.h"
+#include "compat/patching.h"
 #include "compat/prototypes.h"
 #include "compat/symbols.h"
 
@@ -64,9 +64,11 @@ static bool from_anonymous_fault(unsigned long caller)
 }
 
 /* The hint may be unaligned, zero or a file offset: only its low bits mean anything. */
-static void clear_and_leave(void *base, size_t size, unsigned long hint)
+static void clear_and_leave(struct page *page, size_t size, unsigned long hint)
 {
-	static_call(pt_clear_page)(base, size, hint & (size - 1));
+	size_t clean = PageHuge(page) ? pt_mark_take(page, size) : 0;
+
+	static_call(pt_clear_page)(page_address(page), size, clean, hint & (size - 1));
 	this_cpu_dec(tasks_inside);
 }
 
@@ -75,7 +77,7 @@ static void clear_and_leave(void *base, size_t size, unsigned long hint)
 
 static void replacement(struct folio *folio, unsigned long hint)
 {
-	clear_and_leave(folio_address(folio), folio_size(folio), hint);
+	clear_and_leave(&folio->page, folio_size(folio), hint);
 }
 
 static size_t size_to_clear(struct pt_regs *regs, bool *hugetlb)
@@ -90,7 +92,7 @@ static size_t size_to_clear(struct pt_regs *regs, bool *hugetlb)
 
 static void replacement(struct page *page, unsigned long hint, unsigned int pages)
 {
-	clear_and_leave(page_address(page), (size_t)pages * PAGE_SIZE, hint);
+	clear_and_leave(page, (size_t)pages * PAGE_SIZE, hint);
 }
 
 static size_t size_to_clear(struct pt_regs *regs, bool *hugetlb)
@@ -111,7 +113,8 @@ static void redirect(unsigned long caller, struct pt_regs *regs)
 	size_t size = size_to_clear(regs, &hugetlb);
 	/* Pool pages are reused without passing the allocator. */
 	bool zeroed = allocator_zeroes() && !hugetlb && from_anonymous_fault(caller);
-	enum pt_clear_verdict verdict = static_call(pt_clear_decide)(size, zeroed);
+	bool marked = hugetlb && pt_marked_bytes((struct page *)regs->di, size, pt_epoch());
+	enum pt_clear_verdict verdict = static_call(pt_clear_decide)(size, zeroed, marked);
 
 	if (verdict == PT_SKIP) {
 		regs->ip = (unsigned long)skip;
@@ -186,20 +189,9 @@ bool pt_redirect_has_rival(void)
 	return found;
 }
 
-/* An empty filter holds no memory and, unlike a freed one, can be set again. */
-static void drop_filter(void)
-{
-	ftrace_set_filter(&ops, NULL, 0, 1);
-}
-
 int pt_redirect_attach(void)
 {
-	char name[] = TARGET;
-	int err = ftrace_set_filter(&ops, name, strlen(name), 1) ?: register_ftrace_function(&ops);
-
-	if (err)
-		drop_filter();
-	return err;
+	return pt_patch_attach(&ops, TARGET);
 }
 
 static long count_tasks_inside(void)
@@ -212,20 +204,10 @@ static long count_tasks_inside(void)
 	return tasks;
 }
 
-/* After a fault of its own ftrace unpatches nothing, and would go on calling us. */
-static void stay_loaded(void)
-{
-	pr_err("ftrace cannot detach the hook; the module must stay until the next boot\n");
-	while (!try_module_get(THIS_MODULE))
-		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
-}
-
 void pt_redirect_detach(void)
 {
 	/* This waits for callbacks, after which the count can only fall. */
-	if (unregister_ftrace_function(&ops))
-		stay_loaded();
-	drop_filter();
+	pt_patch_detach(&ops);
 	while (count_tasks_inside())
 		msleep(20);
 	/* For the instructions after the count fell. */

@@ -24,11 +24,13 @@ enum pt_clear_verdict {
 	PT_CLEAR,
 };
 
-/* Must not sleep. @zeroed says that the allocator has just zeroed the page. */
-typedef enum pt_clear_verdict pt_clear_decide_fn(size_t size, bool zeroed);
-
-/* Must clear every byte. */
-typedef void pt_clear_page_fn(char *base, size_t size, size_t fault);
+/*
+ * Must not sleep. @zeroed says that the allocator has just zeroed the page, and @marked
+ * that some of it was zeroed in the pool.
+ */
+typedef enum pt_clear_verdict pt_clear_decide_fn(size_t size, bool zeroed, bool marked);
+/* Must clear every byte after the first @clean. */
+typedef void pt_clear_page_fn(char *base, size_t size, size_t clean, size_t fault);
 
 /* Returns NULL, or why the function cannot be taken over. */
 const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear);

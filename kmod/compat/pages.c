@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/hugetlb.h>
+#include <linux/uaccess.h>
+
 #include "compat/blocks.h"
+#include "compat/btf.h"
 #include "compat/pages.h"
+#include "compat/symbols.h"
 
 /* Newer kernels wrap the word in a struct, and assert things of a page that we cannot know. */
 static unsigned long flags_of(struct page *page)
@@ -57,4 +62,101 @@ enum pagetune_block_kind pt_page_kind(struct page *page)
 	if (!compound && has_extra_references(page, flags))
 		return PAGETUNE_BLOCK_KIND_PINNED;
 	return PAGETUNE_BLOCK_KIND_MOVABLE;
+}
+
+typedef void drain_fn(void);
+
+DEFINE_STATIC_CALL_NULL(pt_drain_all_batches, drain_fn);
+
+/* In struct slab and struct kmem_cache. Negative if not known. */
+static int cache_offset, name_offset;
+
+const char *pt_page_uses_init(void)
+{
+	if (!__is_defined(PT_HAVE_PAGE_USES))
+		return "this kernel shows pins in no way that we know";
+	if (!pt_bind(pt_drain_all_batches, "lru_add_drain_all"))
+		return pt_why_no_symbol("lru_add_drain_all was not found");
+	cache_offset = pt_btf_offset("slab", "slab_cache", "kmem_cache*");
+	name_offset = pt_btf_offset("kmem_cache", "name", "i1*");
+	return NULL;
+}
+
+void pt_settle_pages(void)
+{
+	static_call(pt_drain_all_batches)();
+}
+
+#ifdef PT_HAVE_PAGE_USES
+/* As a balloon's, or zsmalloc's. */
+static bool driver_can_move(struct page *page)
+{
+#ifdef PAGE_MAPPING_MOVABLE
+	return ((unsigned long)READ_ONCE(page->mapping) & PAGE_MAPPING_FLAGS) ==
+	       PAGE_MAPPING_MOVABLE;
+#else
+	return page_has_movable_ops(page);
+#endif
+}
+
+static bool large_folio_is_pinned(struct page *head)
+{
+	bool pinned;
+
+	if (!get_page_unless_zero(head))
+		return false;
+	pinned = folio_maybe_dma_pinned(page_folio(head));
+	put_page(head);
+	return pinned;
+}
+
+/* Unlike a pageblock, a range can be rid of huge pages, locked ones and those being written. */
+enum pagetune_page_use pt_page_use(struct page *page)
+{
+	enum pagetune_block_kind kind = pt_page_kind(page);
+	struct page *head = compound_head(page);
+	unsigned long flags = flags_of(head);
+
+	if (kind == PAGETUNE_BLOCK_KIND_RESERVED)
+		return PAGETUNE_PAGE_USE_RESERVED;
+	if (kind == PAGETUNE_BLOCK_KIND_SLAB)
+		return PAGETUNE_PAGE_USE_SLAB;
+	if (PageTable(head))
+		return PAGETUNE_PAGE_USE_PAGE_TABLE;
+	if (kind == PAGETUNE_BLOCK_KIND_FREE)
+		return PAGETUNE_PAGE_USE_FREE;
+	if (PageHuge(page))
+		return PAGETUNE_PAGE_USE_HUGETLB;
+	if (driver_can_move(head))
+		return PAGETUNE_PAGE_USE_MOVABLE;
+	if (!(flags & (BIT(PG_lru) | BIT(PG_swapbacked))) && !READ_ONCE(head->mapping))
+		return PAGETUNE_PAGE_USE_KERNEL;
+	if (flags & BIT(PG_head) ? large_folio_is_pinned(head) : has_extra_references(page, flags))
+		return PAGETUNE_PAGE_USE_PINNED;
+	return PAGETUNE_PAGE_USE_MOVABLE;
+}
+#else
+enum pagetune_page_use pt_page_use(struct page *page)
+{
+	return PAGETUNE_PAGE_USE_KERNEL;
+}
+#endif
+
+/* The slab may be freed meanwhile, and its cache destroyed. */
+bool pt_slab_name(struct page *page, char *name, size_t size)
+{
+	const char *cache, *text;
+	size_t i;
+
+	if (cache_offset < 0 || cache_offset + sizeof(cache) > sizeof(*page) || name_offset < 0)
+		return false;
+	cache = READ_ONCE(*(const char **)((char *)compound_head(page) + cache_offset));
+	if (!PageSlab(compound_head(page)) ||
+	    copy_from_kernel_nofault(&text, cache + name_offset, sizeof(text)))
+		return false;
+	for (i = 0; i < size - 1; i++)
+		if (copy_from_kernel_nofault(&name[i], text + i, 1) || !name[i])
+			break;
+	name[i] = '\0';
+	return i > 0;
 }

@@ -15,4 +15,13 @@ unsigned long pt_free_piece(unsigned long pfn);
 /* The kind of block that this page alone would make. */
 enum pagetune_block_kind pt_page_kind(struct page *page);
 
+/* Returns NULL, or why the three below cannot be used. */
+const char *pt_page_uses_init(void);
+/* For a page that is not in a free piece. */
+enum pagetune_page_use pt_page_use(struct page *page);
+/* Gives false where it cannot be told. */
+bool pt_slab_name(struct page *page, char *name, size_t size);
+/* Has every CPU empty its batches, whose references look like pins. Noisy. */
+void pt_settle_pages(void);
+
 #endif

@@ -114,15 +114,20 @@ struct pt_limits pt_zone_limits(struct zone *zone)
 	return limits;
 }
 
+/* Kernels without NUMA lack that function, and can only empty a whole list. */
+static bool drains_by_batch;
+
 const char *pt_pageset_drain_init(void)
 {
 	if (!PT_PAGESET_HAS_LOCK && IS_ENABLED(CONFIG_PREEMPT_RT))
 		return "only a CPU's own tasks may reach its lists on this real-time kernel";
 
-	if (IS_ENABLED(CONFIG_NUMA)) {
-		if (!pt_bind(pt_drain_zone_pages, "drain_zone_pages"))
-			return pt_why_no_symbol("drain_zone_pages was not found");
-	} else if (PT_PAGESET_HAS_LOCK) {
+	drains_by_batch = pt_bind(pt_drain_zone_pages, "drain_zone_pages");
+	if (drains_by_batch)
+		return NULL;
+	if (IS_ENABLED(CONFIG_NUMA))
+		return pt_why_no_symbol("drain_zone_pages was not found");
+	if (PT_PAGESET_HAS_LOCK) {
 		if (!pt_bind(pt_drain_pages_zone, "drain_pages_zone"))
 			return pt_why_no_symbol("drain_pages_zone was not found");
 	} else if (!pt_bind(pt_drain_local_pages, "drain_local_pages")) {
@@ -137,7 +142,7 @@ static void drain_own_list(void *zone)
 	struct per_cpu_pages *pcp = pcp_of(zone, smp_processor_id());
 	int pages;
 
-	if (!IS_ENABLED(CONFIG_NUMA)) {
+	if (!drains_by_batch) {
 		static_call(pt_drain_local_pages)(zone);
 		return;
 	}
@@ -152,7 +157,7 @@ int pt_pageset_drain_step(struct zone *zone, int cpu)
 	if (!PT_PAGESET_HAS_LOCK)
 		return smp_call_function_single(cpu, drain_own_list, zone, true);
 
-	if (IS_ENABLED(CONFIG_NUMA))
+	if (drains_by_batch)
 		static_call(pt_drain_zone_pages)(zone, pcp_of(zone, cpu));
 	else
 		static_call(pt_drain_pages_zone)(cpu, zone);

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the addresses of symbols that the kernel does not export. */
 #include <linux/kallsyms.h>
-#include <linux/kprobes.h>
 #include <linux/moduleparam.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
 #include "compat/prototypes.h"
 #include "compat/symbols.h"
+
+#define MOST_STEPS 1000000
 
 static char *hide_symbols[16];
 module_param_array(hide_symbols, charp, NULL, 0444);
@@ -23,63 +25,65 @@ static bool hidden(const char *name)
 			    ARRAY_SIZE(hide_symbols), name) >= 0;
 }
 
-/* Of the function that @address lies in. Both are 0 if there is none. */
+/* Of the symbol that an address lies in. Both are 0 if there is none. */
 struct place {
 	unsigned long offset;
 	unsigned long size;
 };
 
-static struct place place_of(unsigned long address)
+/* Leaves the symbol's name in @text. */
+static struct place place_of(unsigned long address, char *text)
 {
-	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
 	struct place place;
 	char *plus;
 
-	if (!text)
-		return (struct place){};
 	sprint_symbol(text, address);
 	plus = strchr(text, '+');
 	if (!plus || sscanf(plus, "+%lx/%lx", &place.offset, &place.size) != 2)
-		place = (struct place){};
-	kfree(text);
+		return (struct place){};
+	*plus = '\0';
 	return place;
 }
 
 unsigned long pt_symbol_size(unsigned long address)
 {
-	return place_of(address).size;
+	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
+	unsigned long size = text ? place_of(address, text).size : 0;
+
+	kfree(text);
+	return size;
 }
 
-/* With IBT a kprobe lands behind the function's first instruction. */
-static void *function_entry(void *address)
+/*
+ * The kernel names any address for us, so we walk its symbols both ways from an exported one of
+ * the same source file. That is a few steps, unless a linker has reordered the functions.
+ */
+static void *find_near(const char *name, unsigned long neighbour)
 {
-	struct place place = place_of((unsigned long)address);
+	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
+	unsigned long next[] = { neighbour, neighbour }, found = 0;
+	int step;
 
-	return place.size ? address - place.offset : NULL;
-}
+	for (step = 0; text && !found && step < MOST_STEPS && (next[0] || next[1]); step++) {
+		unsigned long *address = &next[step % 2];
+		struct place place = *address ? place_of(*address, text) : (struct place){};
+		unsigned long start = *address - place.offset;
 
-/* The probe is never armed, so no kernel text changes. */
-static void *find_with_kprobe(const char *name)
-{
-	struct kprobe probe = {
-		.symbol_name = name,
-		.flags = KPROBE_FLAG_DISABLED,
-	};
-	void *address;
-
-	if (hidden(name) || register_kprobe(&probe))
-		return NULL;
-	address = probe.addr;
-	unregister_kprobe(&probe);
-	return function_entry(address);
+		if (place.size && !strcmp(text, name))
+			found = start;
+		*address = !place.size ? 0 : step % 2 ? start + place.size : start - 1;
+		cond_resched();
+	}
+	kfree(text);
+	return (void *)found;
 }
 
 static const char *bind_lookup(void)
 {
 	unsigned long (*lookup)(const char *name);
 
-	if (!IS_ENABLED(CONFIG_KPROBES))
-		return "the kernel has no kprobes (CONFIG_KPROBES)";
+	if (!IS_ENABLED(CONFIG_KALLSYMS))
+		return "the kernel has no table of symbols (CONFIG_KALLSYMS)";
 	if (!IS_ENABLED(CONFIG_X86_64) && !IS_ENABLED(CONFIG_ARM64))
 		return "private kernel functions are called only on x86-64 and arm64";
 	/* There a static call is a plain call through a pointer. */
@@ -88,8 +92,8 @@ static const char *bind_lookup(void)
 	     IS_ENABLED(CONFIG_CFI)))
 		return "the kernel checks indirect calls and has no static calls";
 
-	lookup = find_with_kprobe("kallsyms_lookup_name");
-	if (!lookup)
+	lookup = find_near("kallsyms_lookup_name", (unsigned long)sprint_symbol);
+	if (!lookup || hidden("kallsyms_lookup_name"))
 		return "kallsyms_lookup_name was not found";
 	static_call_update(pt_lookup_name, lookup);
 	return NULL;

@@ -47,6 +47,8 @@ static int update(struct pt_request *req, struct pt_hook *hook, struct pt_hook_s
 	if (err || req->dry_run)
 		return err;
 
+	if (hook->state.kept && !next.kept && hook->let_go)
+		hook->let_go();
 	if (wanted && !attached)
 		err = hook->attach(req);
 	else if (!wanted && attached)
@@ -129,6 +131,24 @@ int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep, bool t
 	err = err ?: update(req, hook, *after);
 	if (!err && temporary && !req->dry_run)
 		pt_lease_take(req, &lease);
+	mutex_unlock(&hooks_lock);
+	return err;
+}
+
+int pt_hook_keep_and(struct pt_request *req, struct pt_hook *hook,
+		     int (*extend)(struct pt_request *req))
+{
+	struct pt_hook_state before, next;
+	int err;
+
+	if (mutex_lock_killable(&hooks_lock))
+		return -EINTR;
+	before = hook->state;
+	next = before;
+	next.kept = true;
+	err = update(req, hook, next) ?: extend(req);
+	if (err)
+		update_or_keep(req, hook, before);
 	mutex_unlock(&hooks_lock);
 	return err;
 }

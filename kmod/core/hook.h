@@ -20,6 +20,7 @@ struct pt_hook_state {
  * @check: refuses where the hook cannot work
  * @attach: may sleep; called without the zones lock
  * @detach: returns once no code of the hook can run
+ * @let_go: optional; it is no longer kept, though it may stay attached
  * @state: private
  * @link: private
  */
@@ -28,6 +29,7 @@ struct pt_hook {
 	int (*check)(struct pt_request *req);
 	int (*attach)(struct pt_request *req);
 	void (*detach)(void);
+	void (*let_go)(void);
 	struct pt_hook_state state;
 	struct list_head link;
 };
@@ -59,6 +61,10 @@ void pt_hook_unuse(struct pt_request *req, struct pt_hook *hook);
 /* @after is the state that results or, in a dry run, would. */
 int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep, bool temporary,
 		 struct pt_hook_state *after);
+
+/* Keeps it, then calls @extend with no detach under way. If that fails, nothing has changed. */
+int pt_hook_keep_and(struct pt_request *req, struct pt_hook *hook,
+		     int (*extend)(struct pt_request *req));
 
 /* For unloading, after the front ends have gone. */
 void pt_hook_exit(struct pt_hook *hook);

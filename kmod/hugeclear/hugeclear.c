@@ -3,9 +3,11 @@
 #include <pagetune_names.h>
 
 #include "compat/clearing.h"
+#include "compat/marks.h"
 #include "core/event.h"
 #include "core/feature.h"
 #include "core/hook.h"
+#include "core/isolation.h"
 #include "core/lease.h"
 #include "hugeclear/hugeclear.h"
 #include "hugeclear/methods.h"
@@ -62,10 +64,12 @@ static struct pt_clear_plan plan_for(enum pagetune_clear_mode now, size_t size)
 	return cached_plan;
 }
 
-static enum pt_clear_verdict decide(size_t size, bool zeroed)
+static enum pt_clear_verdict decide(size_t size, bool zeroed, bool marked)
 {
 	enum pagetune_clear_mode now = READ_ONCE(in_force.mode);
 
+	if (marked)
+		return PT_CLEAR;
 	if (now == PAGETUNE_CLEAR_MODE_AUTO && zeroed) {
 		this_cpu_inc(counts.skipped);
 		return PT_SKIP;
@@ -75,14 +79,25 @@ static enum pt_clear_verdict decide(size_t size, bool zeroed)
 		this_cpu_inc(counts.left);
 		return PT_LEAVE_TO_KERNEL;
 	}
-	this_cpu_inc(counts.cleared);
 	return PT_CLEAR;
 }
 
 /* The mode may have changed since the verdict, but it is too late to hand the page back. */
-static void clear_page_now(char *base, size_t size, size_t fault)
+static void clear_page_now(char *base, size_t size, size_t clean, size_t fault)
 {
-	pt_method_clear(base, size, fault, plan_for(READ_ONCE(in_force.mode), size));
+	this_cpu_add(counts.spared_bytes, clean);
+	if (clean == size) {
+		this_cpu_inc(counts.skipped);
+		return;
+	}
+	this_cpu_inc(counts.cleared);
+	pt_method_clear(base + clean, size - clean, max(fault, clean) - clean,
+			plan_for(READ_ONCE(in_force.mode), size));
+}
+
+void pt_hugeclear_wipe(char *start, size_t size)
+{
+	pt_method_wipe(start, size, nontemporal_plan().method);
 }
 
 static const char *rival(void)
@@ -90,11 +105,11 @@ static const char *rival(void)
 	return pt_redirect_has_rival() ? RIVAL : NULL;
 }
 
-static struct pt_feature feature = { .name = "hugeclear", .obstacle = rival };
+struct pt_feature pt_feature_hugeclear = { .name = "hugeclear", .obstacle = rival };
 
 static int check(struct pt_request *req)
 {
-	return pt_require(req, &feature);
+	return pt_require(req, &pt_feature_hugeclear);
 }
 
 static int attach(struct pt_request *req)
@@ -110,12 +125,37 @@ static int attach(struct pt_request *req)
 			 "ftrace cannot reach the kernel's clearing function");
 }
 
+static void detach(void)
+{
+	pt_eraser_detach();
+	pt_redirect_detach();
+}
+
 static struct pt_hook hook = {
 	.name = "hugeclear",
 	.check = check,
 	.attach = attach,
-	.detach = pt_redirect_detach,
+	.detach = detach,
+	.let_go = pt_epoch_end,
 };
+
+/* The eraser comes only now, because it keeps kernel.ftrace_enabled from being turned off. */
+static int begin_epoch(struct pt_request *req)
+{
+	int err = pt_eraser_attached() ? 0 : pt_allow_noise(req, cpu_online_mask);
+
+	if (err || req->dry_run)
+		return err;
+	err = pt_epoch_begin();
+	if (!err || err == -ENOMEM)
+		return err;
+	return pt_refuse(req, -EOPNOTSUPP, "ftrace is off, or cannot reach the freeing of huge pages");
+}
+
+int pt_hugeclear_honour_marks(struct pt_request *req)
+{
+	return pt_hook_keep_and(req, &hook, begin_epoch);
+}
 
 static struct pt_auto_plans default_plans(void)
 {
@@ -196,7 +236,7 @@ int pt_hugeclear_set(struct pt_request *req, const struct pt_hugeclear_change *c
 
 	if (change->mode >= ARRAY_SIZE(mode_names))
 		return pt_refuse(req, -EINVAL, "no such mode");
-	if (feature.reason)
+	if (pt_feature_hugeclear.reason)
 		return check(req);
 	if (plans)
 		err = pt_plan_check(req, plans->huge) ?: pt_plan_check(req, plans->gigantic);
@@ -231,6 +271,7 @@ struct pt_hugeclear_counts pt_hugeclear_counts(void)
 	for_each_possible_cpu(cpu) {
 		sum.cleared += READ_ONCE(per_cpu(counts, cpu).cleared);
 		sum.skipped += READ_ONCE(per_cpu(counts, cpu).skipped);
+		sum.spared_bytes += READ_ONCE(per_cpu(counts, cpu).spared_bytes);
 		sum.left += READ_ONCE(per_cpu(counts, cpu).left);
 	}
 	return sum;
@@ -238,7 +279,7 @@ struct pt_hugeclear_counts pt_hugeclear_counts(void)
 
 int pt_hugeclear_init(void)
 {
-	pt_feature_register(&feature, pt_redirect_init(decide, clear_page_now));
+	pt_feature_register(&pt_feature_hugeclear, pt_redirect_init(decide, clear_page_now));
 	pt_hook_register(&hook);
 	pt_lease_register(&lease);
 	pt_methods_init();

@@ -3,12 +3,14 @@
 #ifndef PT_HUGECLEAR_HUGECLEAR_H
 #define PT_HUGECLEAR_HUGECLEAR_H
 
+#include "core/feature.h"
 #include "hugeclear/methods.h"
 
 struct pt_hugeclear_counts {
 	u64 cleared;
 	u64 skipped;
 	u64 left;
+	u64 spared_bytes;
 };
 
 /* What auto does with pages of PMD size, and with larger ones. */
@@ -37,6 +39,8 @@ struct pt_hugeclear_change {
 	bool temporary;
 };
 
+extern struct pt_feature pt_feature_hugeclear;
+
 int pt_hugeclear_init(void);
 void pt_hugeclear_exit(void);
 
@@ -48,6 +52,11 @@ int pt_hugeclear_set(struct pt_request *req, const struct pt_hugeclear_change *c
 
 /* As pt_methods_time(), where the feature is on. */
 int pt_hugeclear_time(struct pt_request *req, u32 size, struct pt_timing *timings, int count);
+
+/* Keeps the hook, and for as long has faults skip what the pool's marks vouch for. */
+int pt_hugeclear_honour_marks(struct pt_request *req);
+/* Zeroes past the cache, without sleeping. The hook must have been attached once. */
+void pt_hugeclear_wipe(char *start, size_t size);
 
 const char *pt_hugeclear_mode_name(enum pagetune_clear_mode mode);
 

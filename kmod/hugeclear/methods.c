@@ -56,6 +56,12 @@ void pt_method_clear(char *base, size_t size, size_t fault, struct pt_clear_plan
 		pt_clear_in_steps(base, size, fault);
 }
 
+void pt_method_wipe(char *start, size_t size, enum pagetune_clear_method method)
+{
+	if (HAVE_ROUTINES)
+		pt_clear_at_once(start, size, method);
+}
+
 /* @buffer has a guard page on each side of the trial. */
 static bool method_works(char *buffer, enum pagetune_clear_method method)
 {

@@ -31,6 +31,9 @@ int pt_methods_verify(struct pt_request *req);
 /* With the stock method, the kernel's order of clearing is re-enacted. */
 void pt_method_clear(char *base, size_t size, size_t fault, struct pt_clear_plan plan);
 
+/* In one piece, so it does not sleep. */
+void pt_method_wipe(char *start, size_t size, enum pagetune_clear_method method);
+
 /* Noisy. @size is that of the buffer. */
 int pt_methods_time(struct pt_request *req, u32 size, struct pt_timing *timings, int count);
 

@@ -34,7 +34,7 @@ static void store_clzero(char *start, size_t size)
 		asm volatile("clzero" : : "a"(line) : "memory");
 }
 
-static void clear_extent(char *start, size_t size, enum pagetune_clear_method method)
+void pt_clear_at_once(char *start, size_t size, enum pagetune_clear_method method)
 {
 	if (method == PAGETUNE_CLEAR_METHOD_CLZERO)
 		store_clzero(start, size);
@@ -46,6 +46,11 @@ static void clear_extent(char *start, size_t size, enum pagetune_clear_method me
 	/* No ordinary barrier orders non-temporal stores, and we may be about to change CPU. */
 	if (method == PAGETUNE_CLEAR_METHOD_CLZERO || method == PAGETUNE_CLEAR_METHOD_MOVNTI)
 		asm volatile("sfence" : : : "memory");
+}
+
+static void clear_extent(char *start, size_t size, enum pagetune_clear_method method)
+{
+	pt_clear_at_once(start, size, method);
 	pt_clear_pause();
 }
 

@@ -25,6 +25,9 @@ extern bool pt_clear_bytewise;
  */
 void pt_clear(char *base, size_t size, size_t fault, struct pt_clear_plan plan);
 
+/* The same in one piece, with no pause. */
+void pt_clear_at_once(char *start, size_t size, enum pagetune_clear_method method);
+
 /* The kernel's orders of clearing before and since Linux 7.0, only for comparison. */
 void pt_clear_in_steps(char *base, size_t size, size_t fault);
 void pt_clear_in_three(char *base, size_t size, size_t fault);

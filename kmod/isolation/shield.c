@@ -9,10 +9,12 @@
 #include "core/event.h"
 #include "core/hook.h"
 #include "core/isolation.h"
+#include "core/worker.h"
 #include "core/zones.h"
 #include "isolation/audit.h"
 #include "isolation/detour.h"
 #include "isolation/shield.h"
+#include "isolation/way.h"
 
 /* Should batches ever outlast their flush, the task must still get to run. */
 #define MOST_DETOURS	8
@@ -22,18 +24,12 @@ static struct pt_feature feature = { .name = "shield" };
 /* Writers hold the lock. Probes test one bit at a time and need none. */
 static DEFINE_MUTEX(shield_lock);
 static struct cpumask shielded;
-static bool gives_way;
 
 static DEFINE_PER_CPU(int, detours_in_a_row);
 
 const struct cpumask *pt_shielded_cpus(void)
 {
 	return &shielded;
-}
-
-bool pt_shield_gives_way(void)
-{
-	return READ_ONCE(gives_way);
 }
 
 /* On a real-time kernel the LRU's locks sleep. Elsewhere a flush costs no more than a look. */
@@ -62,31 +58,58 @@ static void on_user_enter(void *unused)
 	if (pt_has_counters_to_fold(cpu))
 		pt_fold_counters();
 
-	if (!settled || (pt_shield_gives_way() && pt_detour_way_owed()))
+	if (!settled || pt_way_is_owed())
 		pt_detour_take();
 	/* Freeing a page can wake a worker, and the kernel has made its last check. */
 	else if (need_resched())
 		pt_detour_interrupt(cpu);
 }
 
-static bool concerns_us(unsigned int cpu, struct work_struct *work)
+static bool gives_way_on(unsigned int cpu)
 {
-	return pt_shield_gives_way() && cpu < nr_cpu_ids && cpumask_test_cpu(cpu, &shielded) &&
-	       pt_errand_of(work->func) == PT_MM_AWAITED;
+	return pt_gives_way() && cpu < nr_cpu_ids && cpumask_test_cpu(cpu, &shielded);
 }
 
 /* Under the pool's lock, so the work is in line before anything that we queue. */
 static void on_queue_work(void *unused, int cpu, void *queue, struct work_struct *work)
 {
-	if (concerns_us(cpu, work))
-		pt_detour_ask_way(cpu);
+	if (!gives_way_on(cpu) || pt_errand_of(work->func) != PT_MM_AWAITED)
+		return;
+	pt_way_ask(cpu);
+	pt_detour_interrupt(cpu);
+	pt_worker_wake();
 }
 
 static void on_start_work(void *unused, struct work_struct *work)
 {
-	if (concerns_us(raw_smp_processor_id(), work))
-		pt_detour_note_worker();
+	enum pt_errand errand;
+
+	if (!gives_way_on(raw_smp_processor_id()))
+		return;
+	errand = pt_errand_of(work->func);
+	if (errand != PT_BARRIER)
+		pt_way_note_work(errand == PT_MM_AWAITED);
 }
+
+/* An interrupt can miss a task that runs a virtual machine, which never returns to user space. */
+static bool remind(void)
+{
+	static struct cpumask asked_before;
+	int cpu;
+
+	cpumask_and(&asked_before, &asked_before, &shielded);
+	for_each_cpu(cpu, &shielded) {
+		rcu_read_lock_sched();
+		if (!gives_way_on(cpu) || !cpu_online(cpu) || !pt_way_is_asked(cpu))
+			cpumask_clear_cpu(cpu, &asked_before);
+		else if (cpumask_test_and_set_cpu(cpu, &asked_before))
+			pt_detour_interrupt(cpu);
+		rcu_read_unlock_sched();
+	}
+	return !cpumask_empty(&asked_before);
+}
+
+static struct pt_chore reminder = { .run = remind };
 
 static struct pt_probe probes[] = {
 	{ "user_enter", on_user_enter },
@@ -116,6 +139,8 @@ static int attach(struct pt_request *req)
 static void detach(void)
 {
 	pt_probes_detach(probes);
+	/* For the reminder. */
+	synchronize_rcu();
 	pt_detours_destroy();
 }
 
@@ -149,10 +174,9 @@ static void settle_now(const struct cpumask *cpus)
 
 	for_each_cpu(cpu, cpus) {
 		preempt_disable();
-		if (gives_way)
-			pt_detour_ask_way(cpu);
-		else
-			pt_detour_interrupt(cpu);
+		if (pt_gives_way())
+			pt_way_ask(cpu);
+		pt_detour_interrupt(cpu);
 		preempt_enable();
 	}
 }
@@ -164,15 +188,17 @@ static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_wa
 		.source = req->source,
 		.value = &give_way,
 	};
-	bool changes = !cpumask_equal(cpus, &shielded) || give_way != gives_way;
+	bool changes = !cpumask_equal(cpus, &shielded) || give_way != pt_gives_way();
 	bool was_used = !cpumask_empty(&shielded);
 	int err = cpumask_empty(cpus) ? 0 : pt_hook_use(req, &hook);
 
 	if (err || req->dry_run)
 		return err;
 
+	/* The reminder must see what attaching has set up. */
+	smp_wmb();
 	cpumask_copy(&shielded, cpus);
-	WRITE_ONCE(gives_way, give_way);
+	pt_way_switch(give_way);
 	if (req->force)
 		settle_now(cpus);
 	if (was_used && cpumask_empty(cpus))
@@ -199,7 +225,7 @@ int pt_shield_set(struct pt_request *req, const char *text, const u32 *give_way)
 		cpumask_copy(cpus, &shielded);
 		err = (text ? choose_cpus(req, text, cpus) : 0) ?:
 		      (give_way && *give_way ? check(req) : 0) ?:
-		      apply(req, cpus, give_way ? *give_way : gives_way);
+		      apply(req, cpus, give_way ? *give_way : pt_gives_way());
 		mutex_unlock(&shield_lock);
 	}
 	free_cpumask_var(cpus);
@@ -207,17 +233,12 @@ int pt_shield_set(struct pt_request *req, const char *text, const u32 *give_way)
 }
 
 /* To give way is to accept a switch, for a drain that looks before the flush. */
-static bool accepts_drains(int cpu)
-{
-	return pt_shield_gives_way() && cpumask_test_cpu(cpu, &shielded);
-}
-
 int pt_allow_lru_drain(struct pt_request *req)
 {
 	int cpu;
 
 	for_each_online_cpu(cpu)
-		if (!accepts_drains(cpu) && pt_allow_noise(req, cpumask_of(cpu)))
+		if (!gives_way_on(cpu) && pt_allow_noise(req, cpumask_of(cpu)))
 			return pt_refuse(req, -ECANCELED, feature.reason ? req->error :
 					 "this would interrupt an isolated CPU that is not shielded and giving way");
 	return 0;
@@ -234,10 +255,14 @@ int pt_shield_init(void)
 {
 	pt_feature_register(&feature, why_off());
 	pt_hook_register(&hook);
+	pt_chore_add(&reminder);
 	return 0;
 }
 
 void pt_shield_exit(void)
 {
+	pt_chore_remove(&reminder);
+	pt_way_switch(false);
 	pt_hook_exit(&hook);
+	pt_detours_exit();
 }

@@ -8,9 +8,8 @@
 int pt_shield_init(void);
 void pt_shield_exit(void);
 
-/* Neither takes a lock. */
+/* It takes no lock. */
 const struct cpumask *pt_shielded_cpus(void);
-bool pt_shield_gives_way(void);
 
 /* @cpus is the whole list. NULL keeps either as it is. */
 int pt_shield_set(struct pt_request *req, const char *cpus, const u32 *give_way);

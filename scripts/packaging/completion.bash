@@ -14,6 +14,8 @@ _pagetune_values() {
 	hooks) echo attach detach ;;
 	attach | detach) echo stat hugeclear noise shield ;;
 	hugeclear) echo off auto extent nontemporal calibrate ;;
+	pool) echo set zero ;;
+	--size) echo 2M 1G ;;
 	profile) echo apply check revert export ;;
 	esac
 }

@@ -50,8 +50,8 @@ install -t %{buildroot}%{module_source} scripts/packaging/dkms-register.sh
 # The unit needs the command in order to revert.
 %preun
 if [ "$1" = 0 ]; then
-	[ ! -d /run/systemd/system ] || systemctl stop pagetune-metrics.timer pagetune.service || :
-	systemctl --quiet disable pagetune-metrics.timer pagetune.service || :
+	[ ! -d /run/systemd/system ] || systemctl stop pagetune-metrics.timer pagetune-zero.service pagetune.service || :
+	systemctl --quiet disable pagetune-metrics.timer pagetune-zero.service pagetune.service || :
 fi
 
 # After the old package's removal, which may be of the same version.

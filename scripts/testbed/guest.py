@@ -2,7 +2,6 @@
 """Boots a throwaway guest and judges how it ended."""
 
 import dataclasses
-import os
 import re
 import subprocess
 import tempfile
@@ -10,7 +9,7 @@ import time
 from pathlib import Path
 from typing import IO
 
-from . import initramfs, kernels, qemu
+from . import initramfs, kernels, qemu, uml
 from .host import BUILD, Failure
 from .matrix import MACHINES, Kernel, Machine
 
@@ -43,7 +42,7 @@ def console_tail(console: Path) -> str:
 
 def watch(process: subprocess.Popen[str], console: Path,
           timeout: float | None, expect_oom: bool) -> str:
-    """Returns QEMU's errors. Gives up soon after the kernel's first report."""
+    """Returns its errors. Gives up soon after the kernel's first report."""
     start = time.monotonic()
     reported = False
     while True:
@@ -77,45 +76,20 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
             + (initramfs.RAM_DISK if machine.ram_disk else ()))
     if script is not None:
         files["/command"] = script.encode()
-    ports, devices = qemu.serial_ports(
-        kernel, ["console", "output", "status", "to-monitor"])
-    files["/ports"] = " ".join(f"/dev/{name}" for name in devices[1:]).encode()
+    emulator = uml if kernel.user_mode else qemu
+    files["/ports"] = " ".join(
+        f"/dev/{name}" for name in emulator.ports(kernel)).encode()
 
     with tempfile.TemporaryDirectory(dir=BUILD) as name:
         folder = Path(name)
-        # Tests write to QEMU's monitor over a serial port, to work the
-        # balloon. Its answers are dropped: a terminal would echo them back.
-        os.mkfifo(folder / "monitor.in")
-        (folder / "monitor.out").symlink_to(os.devnull)
         console, status = folder / "console", folder / "status"
         initramfs.pack(files, folder / "initrd")
-        arguments = [
-            *qemu.processor(kernel, machine), *qemu.topology(machine),
-            "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
-            *(["-device", "virtio-balloon-pci"] if machine.balloon else []),
-            "-kernel", str(kernels.fetch(kernel).image), "-initrd", "initrd",
-            "-append", qemu.command_line(machine, devices[0]),
-            "-chardev", "file,id=console,path=console",
-            "-chardev", "file,id=status,path=status",
-            "-chardev", f"stdio,id=output,signal={'on' if script else 'off'}",
-            "-chardev", "pipe,id=monitor,path=monitor",
-            "-chardev", "file,id=to-monitor,path=monitor.in",
-            "-mon", "monitor", *ports]
-        try:
-            process = subprocess.Popen(
-                arguments, cwd=folder, stdout=output,
-                stdin=None if script is None else subprocess.DEVNULL,
-                stderr=subprocess.PIPE, text=True)
-        except FileNotFoundError as error:
-            raise Failure(f"{arguments[0]} is missing; "
-                          "run scripts/deps matrix") from error
-        with process:
-            try:
-                errors = watch(process, console, timeout, machine.expect_oom)
-            finally:
-                process.kill()
+        with emulator.started(kernel, machine, folder, output,
+                              script is None) as process:
+            errors = watch(process, console, timeout, machine.expect_oom)
         if process.returncode:
-            raise Failure(f"QEMU failed:\n{errors}")
+            raise Failure(f"the guest failed:\n{errors}"
+                          + console_tail(console))
         check_console(console, machine.expect_oom)
         if not status.read_text().strip().isdigit():
             raise Failure("the guest ended without an exit status:\n"

@@ -63,6 +63,7 @@ class Machine:
     ram_disk: bool = False
     bare_metal: bool = False
     take_turns: bool = False
+    count_instructions: bool = False
     expect_oom: bool = False
     prepare: str = ""
     tests: tuple[str, ...] = ()

@@ -1,15 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Turns a machine's shape into QEMU's arguments."""
+"""Turns a machine's shape into QEMU's arguments, and starts it."""
 
+import contextlib
 import os
 import re
+import subprocess
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from . import kernels
 from .host import Failure
 from .matrix import Kernel, Machine
 
 MIB_PER_UNIT = {"M": 1, "G": 1024}
+CHARDEVS = ["console", "output", "status", "to-monitor"]
 
 # While one CPU probes a PCI memory BAR, the emulator can misdirect another's
 # write to its APIC, or abort. Legacy virtio without MSI-X has only I/O BARs.
@@ -34,14 +39,16 @@ def has_kvm() -> bool:
 
 
 def processor(kernel: Kernel, machine: Machine) -> list[str]:
-    emulate = ["-accel",
-               f"tcg,thread={'single' if machine.take_turns else 'multi'}"]
+    single = machine.take_turns or machine.count_instructions
+    emulate = ["-accel", f"tcg,thread={'single' if single else 'multi'}"]
+    if machine.count_instructions:
+        emulate += ["-icount", "shift=0,sleep=off"]
     if kernel.arch == "arm64":
         return ["qemu-system-aarch64", "-machine", "virt,gic-version=3",
                 "-cpu", "neoverse-n1", *emulate]
     # Paravirtual guests bypass the lock contention tracepoints.
     model = "max,-la57" + (",-hypervisor" if machine.bare_metal else "")
-    if has_kvm():
+    if has_kvm() and not machine.count_instructions:
         return ["qemu-system-x86_64", "-cpu", model, "-accel", "kvm"]
     usr = kernels.fetch_emulator() / "usr"
     return [f"{usr}/bin/qemu-system-x86_64", "-L", f"{usr}/share/qemu",
@@ -80,14 +87,13 @@ def topology(machine: Machine) -> list[str]:
     return arguments
 
 
-def serial_ports(kernel: Kernel, chardevs: list[str]
-                 ) -> tuple[list[str], list[str]]:
+def serial_ports(kernel: Kernel) -> tuple[list[str], list[str]]:
     """Returns arguments, and the guest's names. The first is the console."""
     if kernel.arch == "amd64":
-        return ([word for name in chardevs
+        return ([word for name in CHARDEVS
                  for word in ("-serial", f"chardev:{name}")],
-                [f"ttyS{index}" for index in range(len(chardevs))])
-    console, *others = chardevs
+                [f"ttyS{index}" for index in range(len(CHARDEVS))])
+    console, *others = CHARDEVS
     return (["-serial", f"chardev:{console}",
              *(word for name in others
                for word in ("-device", f"pci-serial,chardev={name}"))],
@@ -102,3 +108,44 @@ def command_line(machine: Machine, console: str) -> str:
         words += [f"nohz_full={machine.isolate}",
                   f"isolcpus={machine.isolate}"]
     return " ".join([*words, machine.append])
+
+
+def ports(kernel: Kernel) -> list[str]:
+    """For the output, the exit status and QEMU's monitor."""
+    return serial_ports(kernel)[1][1:]
+
+
+@contextlib.contextmanager
+def started(kernel: Kernel, machine: Machine, folder: Path,
+            output: IO[bytes] | None, interactive: bool
+            ) -> Iterator[subprocess.Popen[str]]:
+    # Tests write to QEMU's monitor over a serial port, to work the balloon.
+    # Its answers are dropped: a terminal would echo them back.
+    os.mkfifo(folder / "monitor.in")
+    (folder / "monitor.out").symlink_to(os.devnull)
+    serials, devices = serial_ports(kernel)
+    arguments = [
+        *processor(kernel, machine), *topology(machine),
+        "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
+        *(["-device", "virtio-balloon-pci"] if machine.balloon else []),
+        "-kernel", str(kernels.fetch(kernel).image), "-initrd", "initrd",
+        "-append", command_line(machine, devices[0]),
+        "-chardev", "file,id=console,path=console",
+        "-chardev", "file,id=status,path=status",
+        "-chardev", f"stdio,id=output,signal={'off' if interactive else 'on'}",
+        "-chardev", "pipe,id=monitor,path=monitor",
+        "-chardev", "file,id=to-monitor,path=monitor.in",
+        "-mon", "monitor", *serials]
+    try:
+        process = subprocess.Popen(
+            arguments, cwd=folder, stdout=output,
+            stdin=None if interactive else subprocess.DEVNULL,
+            stderr=subprocess.PIPE, text=True)
+    except FileNotFoundError as error:
+        raise Failure(f"{arguments[0]} is missing; "
+                      "run scripts/deps matrix") from error
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()

@@ -114,6 +114,9 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
         files |= {f"/failing/{entry}":
                   build.module_without(kernel, entry.split(":")[0])
                   for entry in kernel.fail_probes}
+    if "guards_test" in programs:
+        files["/unguarded.ko"] = build.module(kernel, "REMOVABLE_GUARDS=y",
+                                              variant="-unguarded")
     if "stress.sh" in programs:
         files |= initramfs.packaged_program(
             userland.fetch(kernel.arch, "stress-ng"), "usr/bin/stress-ng",
@@ -129,6 +132,7 @@ def run_guest(kernel: Kernel, machine: Machine,
     exported = {"PAGETUNE_FEATURES": " ".join(features), "YNL": "/opt/ynl",
                 "PAGETUNE_DISPOSABLE": "1", "PAGETUNE_RIVAL": "/rival.ko",
                 "PAGETUNE_GREEDY": "/greedy.ko",
+                "PAGETUNE_UNGUARDED": "/unguarded.ko",
                 "PAGETUNE_FAILING": "/failing", **variables}
     script = "\n".join([
         *(f"export {name}={shlex.quote(value)}"

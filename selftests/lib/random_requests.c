@@ -114,6 +114,11 @@ static uint64_t random_pfn(void)
 	return below(8) ? below(1200) * BLOCK_PAGES : (uint64_t)random_number() << below(50);
 }
 
+static uint32_t random_order(void)
+{
+	return !below(3) ? random_number() : below(2) ? 9 : 18;
+}
+
 /* The slow operations are mostly dry runs, or the fuzzer would do little else. */
 static void put_slow_operation(struct message *message)
 {
@@ -152,6 +157,16 @@ static void put_slow_operation(struct message *message)
 		break;
 	case PAGETUNE_CMD_NOISE_START:
 		put_text(message, PAGETUNE_A_CPUS, random_list());
+		break;
+	case PAGETUNE_CMD_POOL_ZERO:
+		put_u32(message, PAGETUNE_A_NODE, below(4) ? below(3) : random_number());
+		put_u32(message, PAGETUNE_A_ORDER, random_order());
+		maybe_flag(message, PAGETUNE_A_KEEP, 2);
+		break;
+	case PAGETUNE_CMD_POOL_GROW:
+		put_u64(message, PAGETUNE_A_PFN, below(2) ? below(3) << 18 : random_pfn());
+		put_u32(message, PAGETUNE_A_ORDER, random_order());
+		put_u64(message, PAGETUNE_A_PAGES, random_number());
 		break;
 	case PAGETUNE_CMD_EVACUATE:
 		put_u64(message, PAGETUNE_A_PFN, random_pfn());
@@ -196,8 +211,16 @@ struct message *random_request(void)
 	case PAGETUNE_CMD_EVACUATE:
 	case PAGETUNE_CMD_SHIELD_SET:
 	case PAGETUNE_CMD_NOISE_START:
+	case PAGETUNE_CMD_POOL_ZERO:
+	case PAGETUNE_CMD_POOL_GROW:
 		put_slow_operation(message);
 		break;
+	case PAGETUNE_CMD_RANGE_GET:
+		put_target(message, random_rule());
+		put_u32(message, PAGETUNE_A_ORDER, random_order());
+		maybe_flag(message, PAGETUNE_A_SETTLE, 4);
+		maybe_flag(message, PAGETUNE_A_FORCE, 2);
+		return message;
 	case PAGETUNE_CMD_AUDIT_GET:
 		put_text(message, PAGETUNE_A_CPUS, random_list());
 		break;

@@ -105,7 +105,8 @@ bool is_dump(int command)
 	return command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_ZONE_GET ||
 	       command == PAGETUNE_CMD_PAGESET_GET || command == PAGETUNE_CMD_SETTINGS_PREVIEW ||
 	       command == PAGETUNE_CMD_STAT_GET || command == PAGETUNE_CMD_BLOCK_GET ||
-	       command == PAGETUNE_CMD_AUDIT_GET || command == PAGETUNE_CMD_NOISE_GET;
+	       command == PAGETUNE_CMD_AUDIT_GET || command == PAGETUNE_CMD_NOISE_GET ||
+	       command == PAGETUNE_CMD_POOL_GET || command == PAGETUNE_CMD_RANGE_GET;
 }
 
 struct attrs zone_record(struct client *client, int node, const char *zone)

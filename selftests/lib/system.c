@@ -203,6 +203,17 @@ pid_t spawn(int (*work)(long argument), long argument)
 	return child;
 }
 
+static int execute(long words)
+{
+	execvp(((char **)words)[0], (char **)words);
+	die("cannot run %s", ((char **)words)[0]);
+}
+
+pid_t run_program(char **words)
+{
+	return spawn(execute, (long)words);
+}
+
 int finish(pid_t child)
 {
 	int status;

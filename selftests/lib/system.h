@@ -68,6 +68,7 @@ const char *cpu_switch(int cpu);
 
 /* The child exits with @work's result, and dies with its parent. */
 pid_t spawn(int (*work)(long argument), long argument);
+pid_t run_program(char **words);
 
 /* Returns the exit status, or 128 plus the signal. */
 int finish(pid_t child);

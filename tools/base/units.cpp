@@ -116,6 +116,13 @@ std::string format_bytes(std::uint64_t bytes) {
     return fmt::format("{:.{}f} {}", value, whole ? 0 : 1, units.at(unit));
 }
 
+std::string format_size(std::uint64_t bytes) {
+    for (const auto& [shift, unit] : {std::pair{30, 'G'}, {20, 'M'}, {10, 'K'}})
+        if (bytes > 0 && bytes >> shift << shift == bytes)
+            return fmt::format("{}{}", bytes >> shift, unit);
+    return std::to_string(bytes);
+}
+
 std::string format_nanoseconds(double nanoseconds) {
     static constexpr std::array units = {"ns", "us", "ms", "s"};
     std::size_t unit = 0;

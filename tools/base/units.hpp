@@ -24,6 +24,8 @@ std::uint32_t parse_pages(std::string_view what, std::string_view text, std::uin
 Milliseconds parse_duration(std::string_view what, std::string_view text);
 
 std::string format_bytes(std::uint64_t bytes);
+// Exact, and as parse_bytes() reads it: "2M".
+std::string format_size(std::uint64_t bytes);
 std::string format_nanoseconds(double nanoseconds);
 std::string format_duration(Milliseconds duration);
 

@@ -1,29 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
-#include "client/blocks.hpp"
-#include "report/block_map.hpp"
+#include "report/block_svg.hpp"
 #include "report/fragmentation.hpp"
 
 namespace pagetune {
 namespace {
-
-struct Map {
-    std::vector<ZoneBlocks> zones;
-    std::string why_none;
-};
-
-Map read_map(const Arguments& arguments, const Selection& selection) {
-    if (given(arguments, "--from"))
-        return {{}, "saved files hold none"};
-    try {
-        Netlink module;
-        return {read_blocks(module, selection)};
-    } catch (const Error& error) {
-        if (error.status != Exit::unavailable && error.code != EPERM)
-            throw;
-        return {{}, error.what()};
-    }
-}
 
 Exit frag_main(const Arguments& arguments) {
     auto snapshot = snapshot_of(arguments, Detail::everything, Zones::optional);
@@ -43,14 +24,14 @@ Exit frag_main(const Arguments& arguments) {
     if (snapshot.free_areas.empty())
         throw Error(Exit::usage, "the selection matches no zone", "Run pagetune frag to see them.");
 
-    const auto map = read_map(arguments, selection);
+    const auto survey = survey_of(arguments, std::move(snapshot), selection);
     if (const auto file = text_option(arguments, "--svg")) {
-        if (map.zones.empty())
-            throw Error(Exit::unavailable, "there is no map to draw: " + map.why_none,
+        if (survey.blocks.empty())
+            throw Error(Exit::unavailable, "there is no map to draw: " + survey.why_no_map,
                         "Run it as root, with the module loaded.");
-        replace_file(*file, block_map_svg(map.zones, snapshot.page_size));
+        replace_file(*file, block_map_svg(survey));
     }
-    print(frag_report(snapshot, map.zones, map.why_none, format_of(arguments)));
+    print(frag_report(survey, format_of(arguments)));
     return Exit::done;
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "client/leases.hpp"
+#include "jobs/survey.hpp"
 #include "report/evidence.hpp"
 #include "report/pagesets.hpp"
 #include "system/process_table.hpp"
@@ -155,6 +156,15 @@ Snapshot module_snapshot_of(const Arguments& arguments) {
         throw Error(Exit::unavailable, "the saved files do not hold the module's state",
                     "Take a snapshot while the module is loaded.");
     return snapshot;
+}
+
+Survey survey_of(const Arguments& arguments, Snapshot machine, const Selection& where) {
+    Survey survey{std::move(machine)};
+    if (given(arguments, "--from"))
+        survey.why_no_map = "saved files hold none";
+    else
+        add_map(survey, where);
+    return survey;
 }
 
 Error feature_off(const Snapshot& snapshot, std::string_view name) {

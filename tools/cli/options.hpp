@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "client/netlink.hpp"
 #include "jobs/context.hpp"
+#include "model/pool.hpp"
 #include "model/settings.hpp"
 #include "model/trial.hpp"
 #include "report/format.hpp"
@@ -57,6 +58,9 @@ Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zo
 
 // The same, but it must have had the module.
 Snapshot module_snapshot_of(const Arguments& arguments);
+
+// With the map of its memory, if it is this machine.
+Survey survey_of(const Arguments& arguments, Snapshot machine, const Selection& where);
 
 // For a feature whose state the snapshot lacks.
 Error feature_off(const Snapshot& snapshot, std::string_view name);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "jobs/profile.hpp"
 #include "cli/options.hpp"
+#include "model/pool.hpp"
 #include "parse/profile_file.hpp"
 #include "report/difference.hpp"
 #include "report/json.hpp"
@@ -13,7 +14,11 @@ Exit export_state(const Arguments& arguments) {
     if (machine.temporary)
         throw Error(Exit::failed, "temporary settings are in force" + temporary_holder(arguments),
                     "Try again when that has finished.");
-    const auto text = write_profile(profile_of(machine));
+    auto profile = profile_of(machine);
+    for (const auto& pool : machine.pools)
+        if (pool.node && lasting_pages(pool) > 0)
+            profile.pools.push_back({IdList{*pool.node}, pool.size, lasting_pages(pool)});
+    const auto text = write_profile(profile);
     if (arguments.words.size() > 1)
         deliver(arguments.words[1], text);
     else
@@ -71,12 +76,14 @@ Command profile_command() {
     return {"profile",
             "Apply, check, revert or export a profile",
             "pagetune profile apply /etc/pagetune/profile.toml",
-            "apply is all or nothing. check exits with 3 on drift. revert restores the state from "
+            "apply is all or nothing, but for a pool that falls short. check exits with 3 on "
+            "drift. revert restores the state from "
             "before FILE was first applied; with no FILE, before the latest profile. Attaching or "
-            "detaching a hook and switching numa_stat interrupt every CPU, so beside isolated ones "
+            "detaching a hook, switching numa_stat and resizing a pool interrupt every CPU, so "
+            "beside isolated ones "
             "they need --force.",
-            Options{{"--keep-hooks", nullptr, "With revert: detach nothing"}} + source_options() +
-                dry_run_option() + force_option(),
+            Options{{"--keep-hooks", nullptr, "With revert: detach nothing, and resize no pool"}} +
+                source_options() + dry_run_option() + force_option(),
             profile_main,
             "apply|check|revert|export [FILE]",
             2};

@@ -7,6 +7,7 @@
 #include "client/hooks.hpp"
 #include "client/netlink.hpp"
 #include "client/pagesets.hpp"
+#include "client/pool.hpp"
 #include "client/shield.hpp"
 
 namespace pagetune {
@@ -37,6 +38,8 @@ Snapshot read_live(Module& module, Detail detail, const Host& host) {
         snapshot.shield = read_shield(module);
     if (is_on(snapshot, "audit") || is_on(snapshot, "noise"))
         snapshot.audits = read_audits(module);
+    if (detail == Detail::everything && is_on(snapshot, "pool-zero"))
+        read_zeroed(module, snapshot);
     // A rival patch turns the feature off, but the mode stays what it was.
     const auto clearing = read_hugeclear(module);
     if (is_on(snapshot, "hugeclear") || clearing.mode != "off")

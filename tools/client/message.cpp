@@ -65,6 +65,8 @@ Error refusal(int code, const std::string& text) {
         return {Exit::failed, cause, "Try again when that has finished.", code};
     case EOWNERDEAD:
         return {Exit::failed, cause, "Somebody ran pagetune reset --force. Start again.", code};
+    case ESTALE:
+        return {Exit::failed, cause, "No page counts as zeroed any more. Start again.", code};
     case ECONNABORTED:
         return {Exit::failed, cause, "Run it again to finish.", code};
     default:

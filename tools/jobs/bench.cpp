@@ -33,19 +33,46 @@ BenchRun run_whole(Module& module, const BenchShape& shape, std::uint32_t rounds
     throw Error(Exit::failed, "stopped by a signal", "The earlier settings are back.");
 }
 
-BenchResult measure(Module& module, const BenchShape& shape, const std::string& settings,
-                    std::uint64_t runs, const RequestFlags& flags) {
+// So many that a run takes its time.
+std::uint32_t rounds_for(Module& module, const BenchShape& shape, const RequestFlags& flags) {
     const std::uint64_t pages = std::uint64_t{shape.outstanding} << shape.order;
     const auto probe_rounds = std::max<std::uint64_t>(256 / pages, 1);
     const auto probe = run_whole(module, shape, probe_rounds, flags);
-    const auto rounds = std::clamp<std::uint64_t>(
+    return std::clamp<std::uint64_t>(
         std::llround(
             ratio(run_nanoseconds * double(probe_rounds * shape.cpus.size()), probe.nanoseconds)),
         1, std::max<std::uint64_t>(PAGETUNE_MAX_BENCH_PAGES / pages, 1));
-    BenchResult result{shape, settings};
-    while (result.runs.size() < runs)
-        result.runs.push_back(run_whole(module, shape, rounds, flags));
-    return result;
+}
+
+struct BenchCase {
+    const Candidate* candidate;
+    std::optional<bool> numa_stat;
+    BenchResult result;
+    std::uint32_t rounds = 0;
+};
+
+std::vector<BenchCase> cases_of(const Bench& bench, const BenchShape& shape, bool compares) {
+    std::vector<BenchCase> cases;
+    for (const auto& candidate : bench.candidates) {
+        if (!compares) {
+            cases.push_back({&candidate, std::nullopt, {shape, candidate.name}});
+            continue;
+        }
+        cases.push_back({&candidate, true, {shape, candidate.name + ", numa_stat on"}});
+        cases.push_back({&candidate, false, {shape, candidate.name + ", numa_stat off"}});
+    }
+    return cases;
+}
+
+void run_case(const Context& context, const Bench& bench, BenchCase& one) {
+    const auto& [module, flags, host, run] = context;
+    if (bench.candidates.size() > 1)
+        put_in_force(context, bench.candidates, *one.candidate);
+    if (one.numa_stat)
+        set_numa_stat(module, *one.numa_stat, flags, Lifetime::temporary);
+    if (one.rounds == 0)
+        one.rounds = rounds_for(module, one.result.shape, flags);
+    one.result.runs.push_back(run_whole(module, one.result.shape, one.rounds, flags));
 }
 
 }  // namespace
@@ -64,18 +91,17 @@ Bench run_benchmarks(const Context& context, const Snapshot& machine, const Benc
 
     catch_interrupts();
     Progress progress;
-    for (const auto& shape : options.shapes)
-        for (const auto& candidate : bench.candidates)
-            for (const std::string state : compares ? std::vector{"on", "off"} : std::vector{""}) {
-                progress.show(fmt::format("Measuring case {}", bench.results.size() + 1));
-                if (bench.candidates.size() > 1)
-                    put_in_force(context, bench.candidates, candidate);
-                if (compares)
-                    set_numa_stat(module, state == "on", flags, Lifetime::temporary);
-                bench.results.push_back(measure(
-                    module, shape, candidate.name + (compares ? ", numa_stat " + state : ""),
-                    options.runs, flags));
+    for (const auto& shape : options.shapes) {
+        auto cases = cases_of(bench, shape, compares);
+        // The settings take turns, so that a machine whose pace drifts favours none.
+        for (std::uint64_t turn = 0; turn < options.runs; turn++)
+            for (auto& one : cases) {
+                progress.show(
+                    fmt::format("Measuring case {}, run {}", bench.results.size() + 1, turn + 1));
+                run_case(context, bench, one);
             }
+        std::ranges::transform(cases, std::back_inserter(bench.results), &BenchCase::result);
+    }
     release(module);
     return bench;
 }

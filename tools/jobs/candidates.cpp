@@ -56,10 +56,22 @@ void switch_to(const Context& context, const std::vector<Profile>& all, const Pr
         set_numa_stat(module, *chosen.numa_stat, flags, Lifetime::temporary);
 }
 
+// These have no temporary form, so a trial would measure the candidate without them.
+void check_lasting_only(const Snapshot& machine, const Profile& profile) {
+    const auto shield = shield_for(profile, machine);
+    if ((!shield.cpus.empty() && shield != machine.shield) ||
+        std::ranges::any_of(pool_targets(profile, machine),
+                            [](const PoolTarget& pool) { return pool.actual != pool.wanted; }))
+        throw Error(Exit::usage, "a trial cannot switch the shield or resize a pool",
+                    "Set those beforehand, or take them out of the profile.");
+}
+
 void check_candidate(const Context& context, const Snapshot& machine, Candidate& candidate,
                      const Candidate& present) {
     for (const auto& rule : candidate.change.rules)
         check_fit(machine, rule, "it");
+    if (candidate.profile)
+        check_lasting_only(machine, *candidate.profile);
     candidate.preview = machine;
     preview_change(context.module, candidate.change, context.flags, candidate.preview);
     const std::vector both = {profile_of(present), profile_of(candidate)};

@@ -29,10 +29,6 @@ std::int64_t sum(const std::map<Id, std::int64_t>& by_node) {
     return total;
 }
 
-std::uint64_t pages_moved_so_far(const Host& host) {
-    return find_counter(read_vmstat(host), "pgmigrate_success").value_or(0);
-}
-
 struct Run {
     const Context& context;
     const CompactionGoal& goal;
@@ -119,12 +115,12 @@ CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks
 }
 
 std::uint64_t reserve(const Host& host, const CompactionResult& result, const CompactionGoal& goal,
-                      unsigned order) {
+                      std::uint64_t size) {
     std::uint64_t reserved = 0;
     for (const auto& [node, gain] : result.gain_by_node)
         if (gain > 0 && reserved < goal.blocks)
-            reserved += grow_huge_pool(host, node, order,
-                                       std::min<std::uint64_t>(gain, goal.blocks - reserved));
+            reserved +=
+                grow_pool(host, node, size, std::min<std::uint64_t>(gain, goal.blocks - reserved));
     return reserved;
 }
 
@@ -144,12 +140,11 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
     select(machine, options.where);
     Compaction compaction{options.goal, read_blocks(context.module, options.where)};
     auto& [goal, map, plan, result] = compaction;
-    const auto order = map.front().order;
+    const auto size = machine.page_size << map.front().order;
     if (options.bytes)
-        goal.blocks =
-            std::min((*options.bytes - 1) / (machine.page_size << order) + 1, most_blocks);
+        goal.blocks = std::min((*options.bytes - 1) / size + 1, most_blocks);
     check_evacuation(context.module, map, context.flags);
-    if (options.reserve && !has_huge_pool(context.host, map.front().node, order))
+    if (options.reserve && !read_pool(context.host, map.front().node, size))
         throw Error(Exit::unavailable, "this kernel has no huge pages the size of a block",
                     "Leave out --reserve.");
     if (!context.flags.force && !machine.topology.isolated.empty())
@@ -162,7 +157,7 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
     catch_interrupts();
     result = win_blocks(context, map, goal);
     if (options.reserve)
-        result.reserved = interrupted() ? 0 : reserve(context.host, result, goal, order);
+        result.reserved = interrupted() ? 0 : reserve(context.host, result, goal, size);
     return compaction;
 }
 

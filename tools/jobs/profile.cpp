@@ -2,6 +2,7 @@
 #include "jobs/profile.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -11,6 +12,7 @@
 #include "client/numa.hpp"
 #include "client/pagesets.hpp"
 #include "client/shield.hpp"
+#include "jobs/resize.hpp"
 #include "jobs/saved_states.hpp"
 #include "system/lock_file.hpp"
 
@@ -107,7 +109,36 @@ std::unique_ptr<LockFile> lock_unless_dry(const Context& context) {
 Plan checked_plan(const Context& context, const Profile& profile, const Snapshot& machine) {
     auto plan = plan_for(context, profile, machine);
     make_steps(as_dry_run(context), plan, [] {});
+    if (std::ranges::count(plan.drift, "pool", &Drift::setting) > 0)
+        check_may_resize(context, machine);
     return plan;
+}
+
+Profile state_before(const Plan& plan) {
+    auto state = profile_of(plan.machine);
+    for (const auto& target : pool_targets(plan.profile, plan.machine))
+        state.pools.push_back({IdList{target.node}, target.size, target.actual});
+    return state;
+}
+
+// Nothing is undone for a pool that falls short: pages that were given up may not be had again.
+// Shrinking makes room, and the largest pages need the most choice.
+void settle_pools(const Context& context, const Plan& plan) {
+    auto targets = pool_targets(plan.profile, plan.machine);
+    std::erase_if(targets, [](const PoolTarget& pool) { return pool.actual == pool.wanted; });
+    std::ranges::stable_sort(targets, std::greater(), [](const PoolTarget& pool) {
+        return std::pair(pool.wanted < pool.actual, pool.size);
+    });
+    std::vector<std::string> shortfalls;
+    for (const auto& [node, size, actual, wanted] : targets)
+        for (const auto& done : resize_pools(context, plan.machine, {IdList{node}, size, wanted}))
+            if (done.after != wanted)
+                shortfalls.push_back(fmt::format("node {} has {} of {} pages of {}", node,
+                                                 done.after, wanted, format_size(size)));
+    if (!shortfalls.empty())
+        throw Error(Exit::failed,
+                    fmt::format("{}; all else is applied", fmt::join(shortfalls, "; ")),
+                    "Run pagetune pool set --dry-run for that pool to see why.");
 }
 
 }  // namespace
@@ -122,7 +153,7 @@ std::vector<Drift> apply_profile(const Context& context, const Profile& profile,
     const auto state = saved_state_file(context.host, file);
     const bool is_first = !path_exists(state);
     if (is_first)
-        push_state(context.host, state, plan.machine);
+        push_state(context.host, state, state_before(plan));
     try {
         carry_out(context, plan, *lock);
     } catch (const Error&) {
@@ -131,6 +162,7 @@ std::vector<Drift> apply_profile(const Context& context, const Profile& profile,
         throw;
     }
     drop_later_states(context.host, state);
+    settle_pools(context, plan);
     return plan.drift;
 }
 
@@ -144,6 +176,8 @@ std::vector<Drift> revert_profile(const Context& context, const std::optional<Pa
                     "Give the FILE that profile apply was given since the last boot.");
     const auto machine = read_machine(context, Detail::counters);
     auto profile = read_profile(state);
+    if (keep_hooks)
+        profile.pools.clear();
     for (const auto& hook : machine.hooks)
         if (hook.attached && keep_hooks)
             profile.attach.insert(hook.name);
@@ -153,6 +187,7 @@ std::vector<Drift> revert_profile(const Context& context, const std::optional<Pa
         carry_out(context, plan, *lock);
         drop_later_states(context.host, state);
         remove(state);
+        settle_pools(context, plan);
     }
     return plan.drift;
 }

@@ -8,7 +8,7 @@
 namespace pagetune {
 
 // Each checks every step before it makes any, and undoes them if one still fails or a signal
-// comes. Each returns what it mended.
+// comes. Each returns what it mended. Pools come last, and are not undone.
 std::vector<Drift> apply_profile(const Context& context, const Profile& profile, const Path& file);
 
 // To the state from before `file` was first applied; with none, before the latest profile.

@@ -39,9 +39,9 @@ std::optional<Path> latest_saved_state(const Host& host) {
     return latest;
 }
 
-void push_state(const Host& host, const Path& state_file, const Snapshot& machine) {
+void push_state(const Host& host, const Path& state_file, const Profile& state) {
     const auto below = latest_saved_state(host);
-    replace_file(state_file, write_profile(profile_of(machine)));
+    replace_file(state_file, write_profile(state));
     // The times give the order, but the clock is coarse, and may be set back.
     if (below && last_write_time(state_file) <= last_write_time(*below))
         last_write_time(state_file, last_write_time(*below) + std::chrono::seconds(1));

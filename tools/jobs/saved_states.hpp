@@ -14,7 +14,7 @@ Path states_lock(const Host& host);
 Path saved_state_file(const Host& host, const Path& profile_file);
 std::optional<Path> latest_saved_state(const Host& host);
 
-void push_state(const Host& host, const Path& state_file, const Snapshot& machine);
+void push_state(const Host& host, const Path& state_file, const Profile& state);
 void drop_later_states(const Host& host, const Path& state_file);
 
 }  // namespace pagetune

@@ -72,6 +72,10 @@ std::vector<Drift> find_drift(const Profile& profile, const Snapshot& machine,
             fmt::to_string(fmt::join(profile.attach, ", ")));
     if (profile.numa_stat)
         compare("numa_stat", word(actual.numa_stat), word(profile.numa_stat));
+    for (const auto& [node, size, is, should] : pool_targets(profile, machine))
+        if (is != should)
+            drift.push_back({"pool", fmt::format("node {} {}", node, format_size(size)),
+                             plural(is, "page"), plural(should, "page")});
     return drift;
 }
 

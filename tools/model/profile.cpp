@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "model/limits.hpp"
+#include "model/pool.hpp"
 
 namespace pagetune {
 namespace {
@@ -142,6 +143,28 @@ Change change_for(const Profile& profile, const Snapshot& machine) {
         change.bypass_cpus =
             cpus_named(*profile.bypass, machine).cpus.value_or(possible_cpus(machine));
     return change;
+}
+
+std::vector<PoolTarget> pool_targets(const Profile& profile, const Snapshot& machine) {
+    std::vector<PoolTarget> targets;
+    for (const auto& written : profile.pools) {
+        try {
+            for (const auto& pool : select_pools(machine, written.nodes, written.size)) {
+                const PoolTarget target{pool.node.value_or(0), pool.size, lasting_pages(pool),
+                                        written.pages};
+                // The later table wins.
+                std::erase_if(targets, [&](const PoolTarget& earlier) {
+                    return earlier.node == target.node && earlier.size == target.size;
+                });
+                if (written.nodes || has_memory(machine, target.node))
+                    targets.push_back(target);
+            }
+        } catch (const Error& error) {
+            throw Error(error.status, fmt::format("{}: {}", written.origin, error.what()),
+                        error.remedy);
+        }
+    }
+    return targets;
 }
 
 Shield shield_for(const Profile& profile, const Snapshot& machine) {

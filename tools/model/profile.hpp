@@ -21,7 +21,15 @@ struct ProfileRule {
     std::map<std::string, std::string> origins;  // of each key, and under "" of the table
 };
 
-// What it leaves out is off, but for numa_stat, which is the kernel's and stays as it is.
+struct ProfilePool {
+    std::optional<IdList> nodes;
+    std::uint64_t size = 0;
+    std::uint64_t pages = 0;
+    std::string origin;
+};
+
+// What it leaves out is off, but for numa_stat and the pools, which are the kernel's and stay as
+// they are.
 struct Profile {
     std::vector<ProfileRule> overrides;
     bool allow_large = false;
@@ -33,13 +41,23 @@ struct Profile {
     bool guard = false;
     std::optional<LocatedText> shield;
     bool give_way = false;
+    std::vector<ProfilePool> pools;
 };
 
-// The lasting settings of a machine.
+// The lasting settings of a machine, but for its pools.
 Profile profile_of(const Snapshot& machine);
 
 // The request that replaces all overrides and bypass.
 Change change_for(const Profile& profile, const Snapshot& machine);
+
+// One entry for each pool that the profile names: what it has, and what it is to have.
+struct PoolTarget {
+    Id node = 0;
+    std::uint64_t size = 0;
+    std::uint64_t actual = 0;
+    std::uint64_t wanted = 0;
+};
+std::vector<PoolTarget> pool_targets(const Profile& profile, const Snapshot& machine);
 
 Shield shield_for(const Profile& profile, const Snapshot& machine);
 

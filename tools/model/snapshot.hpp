@@ -151,6 +151,19 @@ struct CpuAudit {
     bool operator==(const CpuAudit&) const = default;
 };
 
+// The hugetlb pages of one size.
+struct HugePool {
+    std::optional<Id> node;  // none for the whole machine's
+    std::uint64_t size = 0;
+    std::uint64_t total = 0;  // with the surplus ones
+    std::uint64_t free = 0;
+    std::uint64_t surplus = 0;
+    std::optional<std::uint64_t> reserved;  // the kernel does not count them by node
+    std::optional<std::uint64_t> zeroed;    // only the module knows, and tells only root
+
+    bool operator==(const HugePool&) const = default;
+};
+
 struct Snapshot {
     bool from_module = false;
     bool temporary = false;  // a trial's settings are in force
@@ -173,6 +186,7 @@ struct Snapshot {
     std::vector<Zone> partial_zones;  // from an excerpt: free pages and watermarks, but no pagesets
     std::optional<Shield> shield;     // where that feature is on
     std::vector<CpuAudit> audits;     // of the isolated CPUs
+    std::vector<HugePool> pools;
 
     bool operator==(const Snapshot&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "parse/meminfo.hpp"
 #include "parse/proc_tables.hpp"
 #include "parse/zoneinfo.hpp"
 
@@ -162,13 +163,19 @@ void add_vmstat(const Place& place, std::string_view text, Reading& reading) {
 }
 
 Claim claim_meminfo(std::string_view line, LineContext& /*context*/) {
-    return trim(line).starts_with("MemTotal:") ? Claim("MemTotal") : std::nullopt;
+    const auto field = trim(line).substr(0, trim(line).find(':'));
+    return contains(line, ":") && std::ranges::find(meminfo_fields, field) != meminfo_fields.end()
+               ? Claim(field)
+               : std::nullopt;
 }
 
 void add_meminfo(const Place& /*place*/, std::string_view text, Reading& reading) {
-    auto rest = text_after(text, "MemTotal:").value_or("");
-    const auto kib = to_number(take_word(rest));
-    reading.total_kib = take_word(rest) == "kB" && kib <= most_pages ? kib : std::nullopt;
+    auto meminfo = parse_meminfo(text);
+    reading.total_kib = meminfo.total_kib;
+    if (meminfo.pool)
+        reading.snapshot.pools = {*meminfo.pool};
+    if (meminfo.has_other_pools)
+        reading.caveats.emplace_back("huge pages of other sizes, which meminfo does not count");
 }
 
 // As sysctl prints it, or grep: "vm.name = 5", "/proc/sys/vm/name:5".

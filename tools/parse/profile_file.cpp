@@ -14,6 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/pool.hpp"
 
 namespace pagetune {
 namespace {
@@ -145,6 +146,22 @@ void add_rule(const Entry& table, Profile& profile) {
     profile.overrides.push_back(read_rule(table));
 }
 
+ProfilePool read_pool_table(const Entry& table) {
+    const auto entries = entries_of(table, {"node", "size", "pages"});
+    if (!entries.contains("size") || !entries.contains("pages"))
+        throw bad_value(table, "needs both size and pages");
+    ProfilePool pool{.origin = origin_of(table)};
+    for (const auto& [key, entry] : entries) {
+        if (key == "node")
+            pool.nodes = parse_nodes(origin_of(entry), lower_case(text_of(entry)));
+        else if (key == "size")
+            pool.size = parse_bytes(origin_of(entry), text_of(entry));
+        else
+            pool.pages = parse_number(origin_of(entry), text_of(entry), 0, most_pool_pages);
+    }
+    return pool;
+}
+
 ClearPlan read_plan(const Entry& table) {
     const auto entries = entries_of(table, {"method", "extent"});
     if (!entries.contains("method"))
@@ -181,7 +198,7 @@ void check_version(const toml::table& root, std::string_view file) {
 Profile read_profile(const Entry& root) {
     const auto entries =
         entries_of(root, {"version", "override", "allow_large", "bypass", "numa_stat", "hugeclear",
-                          "calibration", "attach", "guard", "shield", "give_way"});
+                          "calibration", "attach", "guard", "shield", "give_way", "pool"});
     if (!entries.contains("version"))
         throw Error(Exit::usage, root.file + ":1: there is no version",
                     "Start the profile with version = 1.");
@@ -190,6 +207,9 @@ Profile read_profile(const Entry& root) {
         if (key == "override")
             for (const auto& item : items_of(entry))
                 add_rule(item, profile);
+        else if (key == "pool")
+            std::ranges::transform(items_of(entry), std::back_inserter(profile.pools),
+                                   read_pool_table);
         else if (key == "allow_large")
             profile.allow_large = switch_of(entry);
         else if (key == "bypass" && !text_of(entry).empty())
@@ -294,6 +314,10 @@ std::string write_profile(const Profile& profile) {
                             write_plan(profile.calibration->gigantic));
     for (const auto& rule : profile.overrides)
         text += write_rule(rule);
+    for (const auto& pool : profile.pools)
+        text += fmt::format("\n[[pool]]\nnode = \"{}\"\nsize = \"{}\"\npages = {}\n",
+                            pool.nodes ? format_id_list(*pool.nodes) : "all",
+                            format_size(pool.size), pool.pages);
     return text;
 }
 

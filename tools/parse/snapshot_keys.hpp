@@ -120,6 +120,7 @@ void for_each_key(Is<Hugeclear> auto& it, const auto& key) {
     key("cleared", it.cleared, required);
     key("skipped", it.skipped, required);
     key("left_to_kernel", it.left_to_kernel, required);
+    key("spared_bytes", it.spared_bytes, optional);
 }
 
 void for_each_key(Is<Guard> auto& it, const auto& key) {
@@ -150,6 +151,16 @@ void for_each_key(Is<CpuAudit> auto& it, const auto& key) {
     key("gave_way", it.gave_way, required);
 }
 
+void for_each_key(Is<HugePool> auto& it, const auto& key) {
+    key("node", it.node, required);
+    key("size", it.size, required);
+    key("total", it.total, required);
+    key("free", it.free, required);
+    key("surplus", it.surplus, required);
+    key("reserved", it.reserved, required);
+    key("zeroed", it.zeroed, required);
+}
+
 void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("from_module", it.from_module, required);
     key("temporary", it.temporary, required);
@@ -163,6 +174,7 @@ void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("guard", it.guard, optional);
     key("shield", it.shield, optional);
     key("audits", it.audits, optional);
+    key("pools", it.pools, optional);
     key("psi", it.psi, optional);
     key("sysctls", it.sysctls, required);
     key("vmstat", it.vmstat, required);

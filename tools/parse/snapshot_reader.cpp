@@ -87,6 +87,8 @@ void check_bounds(const Snapshot& snapshot) {
                         zone.cpus.end(),
                 "cpus");
     }
+    for (const auto& pool : snapshot.pools)
+        require(std::has_single_bit(pool.size), "size");
     for (const auto* areas : {&snapshot.free_areas, &snapshot.free_types})
         for (const auto& area : *areas)
             require(!area.by_order.empty() && area.by_order.size() <= 20 &&

@@ -122,6 +122,8 @@ Json compaction_json(const Activity& activity) {
             {"successes", successes},
             {"success_rate", ratio_json(successes, static_cast<double>(stalls))},
             {"scanned_pages", scanned_pages(activity)},
+            {"migrate_scanned_pages", count(activity.vmstat, "compact_migrate_scanned")},
+            {"free_scanned_pages", count(activity.vmstat, "compact_free_scanned")},
             {"moved_pages", moved},
             {"scanned_per_moved", ratio_json(scanned_pages(activity), static_cast<double>(moved))},
             {"observer", detail ? detail_json(*detail) : Json()}};
@@ -164,6 +166,10 @@ std::string compaction_text(const Activity& activity) {
     text += fmt::format("; {} scanned, {} moved", plural(scanned_pages(activity), "page"), moved);
     if (moved != 0)
         text += fmt::format(" ({:.1f} scanned for each)", ratio(scanned_pages(activity), moved));
+    if (scanned_pages(activity) != 0)
+        text += fmt::format(". The migration scanner read {}, and the free scanner {}",
+                            count(activity.vmstat, "compact_migrate_scanned"),
+                            count(activity.vmstat, "compact_free_scanned"));
     const auto& observed = activity.observed;
     return wrap(text + '.') +
            (observed.compaction

@@ -42,6 +42,7 @@ Json hugeclear_json(const Hugeclear& state) {
             {"cleared", state.cleared},
             {"skipped", state.skipped},
             {"left_to_kernel", state.left_to_kernel},
+            {"spared_bytes", state.spared_bytes},
             {"calibrated", state.calibrated},
             {"plans", plans_json(state.plans)}};
 }
@@ -55,6 +56,9 @@ std::string hugeclear_report(const Hugeclear& state, Format format) {
     if (format == Format::json)
         return json_document(hugeclear_json(state));
     return hugeclear_counts(state) +
+           (state.spared_bytes == 0 ? ""
+                                    : fmt::format("Faults found {} zeroed by pool zero.\n",
+                                                  format_bytes(state.spared_bytes))) +
            wrap(fmt::format("In mode auto, 2 MiB pages get {} and 1 GiB pages {} ({}).",
                             describe(state.plans.huge), describe(state.plans.gigantic),
                             state.calibrated ? "calibrated" : "not calibrated"));

@@ -9,6 +9,7 @@
 #include "report/block_map.hpp"
 #include "report/json.hpp"
 #include "report/pagesets.hpp"
+#include "report/ranges.hpp"
 #include "report/table.hpp"
 
 namespace pagetune {
@@ -104,13 +105,14 @@ const char* explain_stop(std::string_view reason) {
 
 }  // namespace
 
-std::string frag_report(const Snapshot& snapshot, const std::vector<ZoneBlocks>& map,
-                        const std::string& why_no_map, Format format) {
+std::string frag_report(const Survey& survey, Format format) {
+    const auto& [snapshot, map, ranges, why_no_map, cache_pages] = survey;
     std::vector<ZoneSummary> zones;
     Json json = {{"page_size", snapshot.page_size},
                  {"has_map", !map.empty()},
                  {"zones", Json::array()},
-                 {"types", Json::array()}};
+                 {"types", Json::array()},
+                 {"ranges", ranges_json(ranges, snapshot.page_size)}};
     for (const auto& area : snapshot.free_areas) {
         const auto& zone = zones.emplace_back(summarize(area, map, snapshot.page_size));
         json["zones"]
@@ -127,12 +129,14 @@ std::string frag_report(const Snapshot& snapshot, const std::vector<ZoneBlocks>&
         return json_document(json);
 
     return fmt::format(
-        "{}\nFree pieces by order:\n{}{}\n{}{}", summary_text(zones, snapshot.page_size),
+        "{}\nFree pieces by order:\n{}{}\n{}{}{}", summary_text(zones, snapshot.page_size),
         orders_table(snapshot.free_areas),
         snapshot.free_types.empty() ? "" : '\n' + orders_table(snapshot.free_types),
         map.empty()
             ? wrap(fmt::format("There is no map of the blocks, so no costs: {}.", why_no_map))
             : block_map_text(map, snapshot.page_size),
+        ranges.empty() ? ""
+                       : "\nRanges for gigantic pages:\n" + ranges_text(ranges, snapshot.page_size),
         page_size_note(snapshot));
 }
 
@@ -196,6 +200,8 @@ std::string compact_report(const CompactionResult& result, const CompactionGoal&
                                  plural(result.moved_pages, "page")));
     if (result.reserved)
         text += fmt::format("Reserved {}.\n", plural(*result.reserved, "more huge page"));
+    if (result.reserved && *result.reserved < goal.blocks && result.free_before > 0)
+        text += "pagetune pool set also takes the blocks that were free already.\n";
     if (std::cmp_less(gained, goal.blocks))
         text += wrap(fmt::format("It fell short: {}.", explain_stop(result.stopped_by)));
     return text;

@@ -2,14 +2,12 @@
 // The reports of frag and compact.
 #pragma once
 
-#include "model/blocks.hpp"
+#include "model/pool.hpp"
 #include "report/format.hpp"
 
 namespace pagetune {
 
-// Without a map, `why_no_map` says why.
-std::string frag_report(const Snapshot& snapshot, const std::vector<ZoneBlocks>& map,
-                        const std::string& why_no_map, Format format);
+std::string frag_report(const Survey& survey, Format format);
 
 std::string plan_report(const std::vector<ZoneBlocks>& map, const std::vector<Step>& plan,
                         const CompactionGoal& goal, Format format);

@@ -42,6 +42,8 @@ constexpr std::array known_files = {
     Known{"sys/devices/system/cpu/possible", Role::setting},
     Known{"sys/devices/system/node/node*/cpulist", Role::setting},
     Known{"sys/devices/system/node/node*/numastat", Role::setting},
+    Known{"sys/devices/system/node/node*/hugepages/*/*_hugepages", Role::setting},
+    Known{"sys/kernel/mm/hugepages/*/*_hugepages", Role::setting},
     Known{"sys/fs/cgroup/cpuset.cpus.isolated", Role::setting},
     Known{"sys/kernel/mm/pagetune/isolated_cpus", Role::setting},
     Known{"sos_commands/kernel/dmesg*", Role::log},

@@ -107,6 +107,12 @@ void move_to_housekeeping() {
                                  : allowed);
 }
 
+void run_near(const IdList& cpus) {
+    static const auto allowed = get_affinity();
+    const auto near = allowed - (allowed - cpus);
+    set_affinity(near.empty() ? allowed : near);
+}
+
 void restore_affinity() {
     if (original_affinity)
         set_affinity(*original_affinity);

@@ -18,6 +18,9 @@ std::map<Id, Path> node_folders(const Path& sys, const Tree& files = {});
 // Takes this process off the isolated CPUs.
 void move_to_housekeeping();
 
+// Keeps this process to those of `cpus` that it was left with, if there are any.
+void run_near(const IdList& cpus);
+
 // Undoes move_to_housekeeping(), for a child that runs the user's command.
 void restore_affinity();
 

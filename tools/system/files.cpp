@@ -88,10 +88,13 @@ std::vector<Path> Tree::subfolders(const Path& folder) const {
                 found.push_back(entry.path());
         return found;
     }
-    for (const auto& [path, text] : *held_)
-        if (const auto parent = path.parent_path();
-            parent.parent_path() == folder && (found.empty() || found.back() != parent))
-            found.push_back(parent);
+    for (auto held = held_->upper_bound(folder); held != held_->end(); held++) {
+        const auto inside = held->first.lexically_relative(folder);
+        if (*inside.begin() == "..")
+            break;
+        if (inside.has_parent_path() && (found.empty() || found.back() != folder / *inside.begin()))
+            found.push_back(folder / *inside.begin());
+    }
     return found;
 }
 

@@ -2,33 +2,74 @@
 #include "system/huge_pool.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
+#include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
+#include "model/pool.hpp"
+#include "system/cpus.hpp"
 #include "system/output.hpp"
 
 namespace pagetune {
 namespace {
 
-Path pool_file(const Host& host, Id node, unsigned order) {
-    const auto size = fmt::format("hugepages/hugepages-{}kB/nr_hugepages",
-                                  (std::uint64_t{1} << order) * getpagesize() / 1024);
-    const Path of_node = host.sys / fmt::format("devices/system/node/node{}", node);
-    return (path_exists(of_node) ? of_node : host.sys / "kernel/mm") / size;
+Path pool_folder(const Host& host, Id node, std::uint64_t size) {
+    const auto nodes = host.sys / "devices/system/node";
+    return (path_exists(nodes) ? nodes / fmt::format("node{}", node) : host.sys / "kernel/mm") /
+           fmt::format("hugepages/hugepages-{}kB", size / 1024);
+}
+
+std::optional<HugePool> pool_in(const Host& host, const Path& folder, std::optional<Id> node) {
+    const auto count = [&](const char* name) {
+        return to_number(host.files.value(folder / name).value_or(""));
+    };
+    const auto name = folder.filename().string();
+    auto rest = text_after(name, "hugepages-").value_or("");
+    const auto size = take_digits(rest).value_or(0) * 1024;
+    const auto total = count("nr_hugepages");
+    const auto free = count("free_hugepages");
+    const auto surplus = count("surplus_hugepages");
+    if (!std::has_single_bit(size) || !total || !free || !surplus)
+        return std::nullopt;
+    return HugePool{node, size, *total, *free, *surplus, count("resv_hugepages")};
 }
 
 }  // namespace
 
-bool has_huge_pool(const Host& host, Id node, unsigned order) {
-    return path_exists(pool_file(host, node, order));
+std::vector<HugePool> read_pools(const Host& host) {
+    std::vector<HugePool> pools;
+    const auto add = [&](const Path& parent, std::optional<Id> node) {
+        for (const auto& folder : host.files.subfolders(parent / "hugepages"))
+            if (const auto pool = pool_in(host, folder, node))
+                pools.push_back(*pool);
+    };
+    add(host.sys / "kernel/mm", std::nullopt);
+    for (const auto& [node, folder] : node_folders(host.sys, host.files))
+        add(folder, node);
+    std::ranges::sort(pools, {},
+                      [](const HugePool& pool) { return std::pair(pool.node, pool.size); });
+    return pools;
 }
 
-std::uint64_t grow_huge_pool(const Host& host, Id node, unsigned order, std::uint64_t count) {
-    const auto file = pool_file(host, node, order);
-    const auto pool = [&] { return to_number(read_value(file).value_or("")).value_or(0); };
-    const auto before = pool();
-    write_value(file, fmt::to_string(before + count));
-    return std::max(pool(), before) - before;
+std::optional<HugePool> read_pool(const Host& host, Id node, std::uint64_t size) {
+    return pool_in(host, pool_folder(host, node, size), node);
+}
+
+void resize_pool(const Host& host, Id node, std::uint64_t size, std::uint64_t pages) {
+    write_value(pool_folder(host, node, size) / "nr_hugepages", fmt::to_string(pages));
+}
+
+std::uint64_t grow_pool(const Host& host, Id node, std::uint64_t size, std::uint64_t count) {
+    const auto pages = [&] {
+        return lasting_pages(read_pool(host, node, size).value_or(HugePool()));
+    };
+    const auto before = pages();
+    resize_pool(host, node, size, before + count);
+    return std::max(pages(), before) - before;
+}
+
+bool has_hugetlb_cma(const Host& host) {
+    return contains(read_value(host.proc / "cmdline").value_or(""), "hugetlb_cma=");
 }
 
 }  // namespace pagetune

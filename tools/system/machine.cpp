@@ -9,6 +9,7 @@
 #include "parse/profile_file.hpp"
 #include "parse/zoneinfo.hpp"
 #include "system/cpus.hpp"
+#include "system/huge_pool.hpp"
 
 namespace pagetune {
 namespace {
@@ -42,6 +43,11 @@ void add_single_values(const Host& host, Snapshot& snapshot) {
         if (const auto value = to_number(host.files.value(host.proc / "sys" / path).value_or("")))
             snapshot.sysctls[path.filename()] = *value;
     add_numa_counters(host, snapshot);
+    // A meminfo may have given the pool of the default size, where only the nodes' were saved.
+    const auto pools = read_pools(host);
+    if (!pools.empty() && !pools.front().node)
+        snapshot.pools.clear();
+    snapshot.pools.insert(snapshot.pools.end(), pools.begin(), pools.end());
 }
 
 Snapshot read_host(const Host& host, Detail detail, Zones zones) {
@@ -55,6 +61,11 @@ Snapshot read_host(const Host& host, Detail detail, Zones zones) {
     }
     if (detail != Detail::pagesets) {
         add_single_values(host, snapshot);
+        if (!path_exists(host.sys / "devices/system/node"))
+            for (auto pool : read_pools(host)) {
+                pool.node = 0;
+                snapshot.pools.push_back(pool);
+            }
         snapshot.vmstat = read_table(host.proc / "vmstat", parse_counters);
         snapshot.psi = parse_psi(read_value(host.proc / "pressure/memory").value_or(""));
     }
@@ -67,6 +78,10 @@ Counters read_vmstat(const Host& host) {
     return parse_counters((host.proc / "vmstat").string(), read_file(host.proc / "vmstat"));
 }
 
+std::uint64_t pages_moved_so_far(const Host& host) {
+    return find_counter(read_vmstat(host), "pgmigrate_success").value_or(0);
+}
+
 std::vector<FreeArea> read_buddyinfo(const Host& host) {
     return parse_buddyinfo((host.proc / "buddyinfo").string(), read_file(host.proc / "buddyinfo"));
 }
@@ -74,6 +89,13 @@ std::vector<FreeArea> read_buddyinfo(const Host& host) {
 std::vector<FreeArea> read_pagetypeinfo(const Host& host) {
     const auto file = host.proc / "pagetypeinfo";
     return parse_pagetypeinfo(file.string(), read_file(file));
+}
+
+std::uint64_t read_cache_pages(const Host& host, Id node) {
+    const auto own = host.sys / "devices/system/node" / ("node" + std::to_string(node)) / "vmstat";
+    const auto counters = read_table(path_exists(own) ? own : host.proc / "vmstat", parse_counters);
+    return find_counter(counters, "nr_active_file").value_or(0) +
+           find_counter(counters, "nr_inactive_file").value_or(0);
 }
 
 Profile read_profile(const Path& file) {

@@ -27,13 +27,17 @@ struct Host {
 // What a running kernel tells without the module. Zones that are optional are left out.
 Snapshot read_host(const Host& host, Detail detail, Zones zones);
 
-// The release, the sysctls and the nodes' counters, which each have a file of their own.
+// The release, the sysctls, the pools and the nodes' counters, which each have a file of their own.
 void add_single_values(const Host& host, Snapshot& snapshot);
 
 Counters read_vmstat(const Host& host = {});
+std::uint64_t pages_moved_so_far(const Host& host);
 std::vector<FreeArea> read_buddyinfo(const Host& host = {});
 // It holds each zone's lock for long.
 std::vector<FreeArea> read_pagetypeinfo(const Host& host = {});
+
+// The pages of files in memory, which reclaim could free.
+std::uint64_t read_cache_pages(const Host& host, Id node);
 
 Profile read_profile(const Path& file);
 

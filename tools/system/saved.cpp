@@ -178,7 +178,7 @@ void check_enough(const Path& input, const Wanted& wanted, const Evidence& evide
     const auto& snapshot = evidence.snapshot;
     const bool has_some = !snapshot.partial_zones.empty() || !snapshot.free_areas.empty() ||
                           !snapshot.vmstat.empty() || !snapshot.features.empty() ||
-                          evidence.has_log;
+                          evidence.has_log || wanted.pools;
     if (!snapshot.zones.empty() || (wanted.zones == Zones::optional && has_some))
         return;
     auto cause =

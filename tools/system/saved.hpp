@@ -13,6 +13,7 @@ struct Wanted {
     Zones zones = Zones::required;
     std::optional<std::uint64_t> page_size;
     ReportSink reports;  // logs are read only with this
+    bool pools = false;  // they alone are enough
 };
 
 // A snapshot, a text with /proc files, a folder or an archive. "-" is standard input.

@@ -2,7 +2,7 @@
 #include "model/blocks.hpp"
 
 #include "parse/proc_tables.hpp"
-#include "report/block_map.hpp"
+#include "report/block_svg.hpp"
 #include "report/fragmentation.hpp"
 #include "tests/examples.hpp"
 
@@ -38,11 +38,11 @@ TEST(Plan, KeepsToTheRoomTheBudgetAndTheWatermark) {
 
 TEST(Frag, NamesWhatPinsTheRest) {
     const Snapshot machine{.free_areas = {{0, "Normal", {2219, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0}}}};
-    const auto text = frag_report(machine, {zone}, "", Format::text);
+    const auto text = frag_report({machine, {zone}}, Format::text);
     EXPECT_THAT(text, HasSubstr("1 pinned, 1 slab"));
     EXPECT_THAT(text, HasSubstr("\n  +-P-.#K\n"));
-    EXPECT_THAT(frag_report(machine, {}, "why", Format::text), HasSubstr("<= 4"));
-    EXPECT_THAT(block_map_svg({zone}, 4096), HasSubstr("pinned or locked"));
+    EXPECT_THAT(frag_report({machine, {}, {}, "why"}, Format::text), HasSubstr("<= 4"));
+    EXPECT_THAT(block_map_svg({machine, {zone}}), HasSubstr("pinned or locked"));
 }
 
 TEST(Pagetypeinfo, ACappedCountIsALowerBound) {

@@ -88,7 +88,7 @@ definitions:
     value-start: 1
     entries: [set, reset, bypass, recalc, drain, numa-stat, isolated, restored,
               expired, released, hook, hugeclear, compact, guard, guard-drain,
-              kill-averted, yielded, resumed, shield]
+              kill-averted, yielded, resumed, shield, pool]
   -
     name: clear-mode
     type: enum
@@ -110,12 +110,19 @@ definitions:
     name: outcome
     type: enum
     value-start: 1
-    entries: [won, unsuitable, busy, low-memory, given-back]
+    entries: [won, unsuitable, busy, low-memory, given-back, not-needed]
   -
     name: noise-kind
     type: enum
     value-start: 1
     entries: [work, call, tlb-flush, reschedule, irq-work]
+  -
+    name: page-use
+    type: enum
+    value-start: 1
+    # All but the first two keep a range from being emptied.
+    entries: [free, movable, slab, page-table, kernel, pinned, hugetlb, reserved, cma,
+              hole]
 
 attribute-sets:
   -
@@ -324,6 +331,29 @@ attribute-sets:
       - {name: waiting-ms, type: u32, doc: "For work that has not started, in place of count."}
       - {name: overflow, type: flag, doc: Only a count of what found no room.}
   -
+    name: slab
+    attributes:
+      - {name: name, type: string}
+      - {name: pages, type: u32}
+  -
+    name: range
+    doc: Aligned memory of one zone, of the size of a gigantic page.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: node, type: u32}
+      - {name: zone, type: string}
+      - {name: pfn, type: u64}
+      - {name: pages, type: u64, multi-attr: true, doc: One for each page-use.}
+      - {name: pinned-pfn, type: u64, multi-attr: true, doc: The first few.}
+      - {name: slab, type: nest, nested-attributes: slab, multi-attr: true,
+         doc: "The first few caches, where the kernel has BTF."}
+  -
+    name: pool
+    attributes:
+      - {name: node, type: u32}
+      - {name: order, type: u32}
+      - {name: zeroed, type: u32, doc: Free pages that a fault need not clear.}
+  -
     name: pagetune
     doc: Requests, and the replies that have no set of their own.
     attributes:
@@ -383,6 +413,14 @@ attribute-sets:
       - {name: give-way, type: u32}
       - {name: audit, type: nest, nested-attributes: audit}
       - {name: noise, type: nest, nested-attributes: noise}
+      - {name: node, type: u32}
+      - {name: bytes, type: u64}
+      - {name: more, type: flag}
+      - {name: settle, type: flag}
+      - {name: range, type: nest, nested-attributes: range}
+      - {name: pool, type: nest, nested-attributes: pool}
+      - {name: spared-bytes, type: u64, doc: That faults found zeroed.}
+      - {name: pool-frees, type: u64, doc: Pages that went back to a pool.}
   -
     name: event
     attributes:
@@ -404,7 +442,8 @@ attribute-sets:
         doc: |
           Pages freed by drain and guard-drain, or by a compaction that yielded; 0 or 1
           for numa-stat, hook and guard; pagesets restored; blocks that compact had won;
-          kills averted; whether the shield gives way.
+          kills averted; whether the shield gives way; the order of a page that
+          joined a pool.
       - name: name
         type: string
         doc: The hook; the mode of hugeclear; what yielded, override or compact.
@@ -560,7 +599,7 @@ operations:
       do:
         reply:
           attributes: [mode, plan, calibrated, clears-twice, has-clzero, cleared,
-                       skipped-clears, left-to-kernel]
+                       skipped-clears, left-to-kernel, spared-bytes, pool-frees]
     -
       name: hugeclear-set
       doc: |
@@ -678,6 +717,50 @@ operations:
       dump:
         reply:
           attributes: [noise]
+    -
+      name: pool-get
+      doc: Each pool of huge pages that has free ones.
+      attribute-set: pagetune
+      dump:
+        reply:
+          attributes: [pool]
+    -
+      name: pool-zero
+      doc: |
+        Zeroes up to 256 MiB of one pool's free pages, in the caller, and says if there
+        may be more. With keep it first keeps the hugeclear hook and extends it, which
+        is noisy the first time. Without, it fails with ESTALE once that hook is no
+        longer kept, when every page counts as dirty again.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions, node, order, keep]
+        reply:
+          attributes: [bytes, more]
+    -
+      name: range-get
+      doc: |
+        What each range of an order holds, in the target's zones. A page in a CPU's
+        batch can look pinned. With settle those are drained first, which is noisy.
+      attribute-set: pagetune
+      dump:
+        request:
+          attributes: [force, target, order, settle]
+        reply:
+          attributes: [range]
+    -
+      name: pool-grow
+      doc: |
+        Writes pages to the nr_hugepages of pfn's node, and has the kernel take its one
+        new gigantic page from the range at pfn. Nothing moves if that is seen to be
+        blocked, or the node has that many. Asking for more than one new page gives one,
+        and busy. Noisy.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions, pfn, order, pages]
+        reply:
+          attributes: [outcome]
 
 mcast-groups:
   list:

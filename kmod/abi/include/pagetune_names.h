@@ -29,7 +29,8 @@
 	"kill-averted", \
 	"yielded", \
 	"resumed", \
-	"shield"
+	"shield", \
+	"pool"
 
 #define PAGETUNE_CLEAR_MODE_NAMES \
 	"off", \
@@ -62,7 +63,8 @@
 	"unsuitable", \
 	"busy", \
 	"low-memory", \
-	"given-back"
+	"given-back", \
+	"not-needed"
 
 #define PAGETUNE_NOISE_KIND_NAMES \
 	"work", \
@@ -70,5 +72,17 @@
 	"tlb-flush", \
 	"reschedule", \
 	"irq-work"
+
+#define PAGETUNE_PAGE_USE_NAMES \
+	"free", \
+	"movable", \
+	"slab", \
+	"page-table", \
+	"kernel", \
+	"pinned", \
+	"hugetlb", \
+	"reserved", \
+	"cma", \
+	"hole"
 
 #endif

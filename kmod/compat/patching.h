@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Attaching to the entry of one kernel function. Only where the kernel has ftrace. */
+#ifndef PT_COMPAT_PATCHING_H
+#define PT_COMPAT_PATCHING_H
+
+#include <linux/ftrace.h>
+
+int pt_patch_attach(struct ftrace_ops *ops, const char *function);
+/* Waits for callbacks. */
+void pt_patch_detach(struct ftrace_ops *ops);
+
+#endif

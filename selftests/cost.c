@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Prints the picoseconds of one system call, and of one fault with the freeing of its page.
+ * Each is the best of several runs: one that no interrupt fell into.
+ * Given a command, it prints the nanoseconds that this took instead.
+ */
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "lib/memory.h"
+#include "lib/system.h"
+
+#define STEPS	250
+#define RUNS	60
+
+static char *memory;
+
+static void call_kernel(void)
+{
+	for (int step = 0; step < STEPS; step++)
+		syscall(SYS_getppid);
+}
+
+static void fault_and_free(void)
+{
+	touch(memory, PAGES(STEPS));
+	madvise(memory, PAGES(STEPS), MADV_DONTNEED);
+}
+
+static long best_of(void (*work)(void))
+{
+	double best = 1e9;
+
+	for (int run = 0; run < RUNS; run++) {
+		double time = seconds();
+
+		work();
+		time = seconds() - time;
+		best = time < best ? time : best;
+	}
+	return best * 1e12 / STEPS + 0.5;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc > 1) {
+		double start = seconds();
+		int status = finish(run_program(argv + 1));
+
+		printf("\ntook %.0f\n", (seconds() - start) * 1e9);
+		return status;
+	}
+	memory = map_memory(HUGE_PAGE, MADV_NOHUGEPAGE);
+	printf("%ld ", best_of(call_kernel));
+	printf("%ld\n", best_of(fault_and_free));
+	return 0;
+}

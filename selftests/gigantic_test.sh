@@ -1,0 +1,108 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# Pages of 1 GiB. These tests take all memory, so they need a disposable machine of 7 GiB.
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/lib/tap.sh"
+WORKLOAD=$(cd "$(dirname "$0")" && pwd)/workload
+POOL=/sys/kernel/mm/hugepages/hugepages-1048576kB
+
+start() {
+	need "$1"
+	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "needs a disposable machine"
+	[ "$(awk '$1 == "MemFree:" { print $2 }' /proc/meminfo)" -gt 5000000 ] ||
+		skip "needs 5 GiB of free memory"
+	change /proc/sys/vm/nr_hugepages 0
+	change $POOL/nr_hugepages 0
+	change /proc/sys/vm/compaction_proactiveness 0
+	change /proc/sys/vm/watermark_boost_factor 0
+}
+
+# Usage: scattered HOW COMMAND   Leaves the pages that the kernel moved for it in a file.
+scattered() {
+	cat >job <<-END
+		moved() { awk '\$1 == "pgmigrate_success" { print \$2 }' /proc/vmstat; }
+		before=\$(moved)
+		$2
+		status=\$?
+		echo \$((\$(moved) - before)) >moved
+		exit \$status
+	END
+	"$WORKLOAD" scatter "$1" sh job
+}
+
+test_the_cheapest_range_is_handed_over() {
+	start pool-grow
+	exits 0 scattered movable 'pagetune pool set --size 1G --pages 1 --max-pages 10 >refused
+		pagetune pool set --size 1G --pages 1 --dry-run --json >plan
+		pagetune frag --json >survey
+		pagetune pool set --size 1G --pages 1'
+	holds grep -q 'max-pages stopped' refused
+	holds reads $POOL/nr_hugepages 1
+	# What the workload's own page tables say that it has in the ranges that are not blocked.
+	awk '$1 == "range" { pages[$2 ","] = $3 } $1 ~ /^"pfn"/ { pfn = $2 }
+	     /"blocked": false/ { print pages[pfn] }' "$work/output" survey | sort -n >open
+	least=$(head -n 1 open)
+	holds [ "$(tail -n 1 open)" -gt $((least * 5 / 4)) ]
+	for pages in "$(cat moved)" "$(sed -n 's/.*"moved_pages": \([0-9]*\).*/\1/p' plan)"; do
+		holds [ "$pages" -ge "$least" ]
+		holds [ "$pages" -le $((least * 105 / 100)) ]
+	done
+	exits 0 "$WORKLOAD" tenant 1024
+}
+
+test_a_pin_is_named_and_nothing_moves() {
+	start range-map
+	exits 1 scattered pins 'pagetune pool set --size 1G --pages 1'
+	says_in_any_layout '1 pinned page of process [0-9]+ \(workload\)'
+	says_in_any_layout 'slab page'
+	says_in_any_layout 'reserved page'
+	says '^Pins: '
+	holds reads moved 0
+	holds reads $POOL/nr_hugepages 0
+}
+
+test_it_takes_what_the_survey_promised_and_gives_all_back() {
+	start pool-grow
+	free=$(vmstat nr_free_pages)
+	exits 1 pagetune pool set --size 1G --pages 9
+	says "0 -> $(cat $POOL/nr_hugepages)\$"
+	holds [ "$(cat $POOL/nr_hugepages)" -ge 2 ]
+	exits 0 pagetune frag --svg map.svg
+	says 'all huge pages'
+	holds grep -q 'Ranges of 1' map.svg
+	exits 0 pagetune pool set --size 1G --pages 0
+	holds [ "$(vmstat nr_free_pages)" -gt $((free - 65536)) ]
+}
+
+zeroed() {
+	pagetune pool --node 0 --size "$1" --json | sed -n 's/.*"zeroed": \([0-9]*\).*/\1/p'
+}
+
+test_a_zeroed_page_is_zero_and_so_are_its_pieces() {
+	start pool-zero
+	pagetune pool set --size 1G --pages 1
+	exits 0 "$WORKLOAD" tenant 1024
+	exits 0 pagetune pool zero
+	same 1 "$(zeroed 1G)"
+	exits 0 "$WORKLOAD" tenant 1024
+	same 0 "$(zeroed 1G)"
+	exits 0 pagetune hugeclear --json
+	same 0 "$(json_value cleared)"
+	same 0 "$(json_value left_to_kernel)"
+
+	exits 0 pagetune pool zero
+	echo 1 >$POOL/demote
+	holds reads /proc/sys/vm/nr_hugepages 512
+	holds [ "$(zeroed 2M)" -le 1 ]
+	exits 0 "$WORKLOAD" tenant 2
+}
+
+test_a_page_that_replaces_a_zeroed_one_is_dirty() {
+	start pool-zero
+	exits 0 scattered huge "pagetune pool zero && echo 1 >$POOL/nr_hugepages"
+	reads $POOL/nr_hugepages 1 || skip "this kernel moves no huge page for a gigantic one"
+	holds [ "$(zeroed 2M)" -lt "$(cat /proc/sys/vm/nr_hugepages)" ]
+	exits 0 "$WORKLOAD" tenant 2
+}
+
+run_tests pagetune

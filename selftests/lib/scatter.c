@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The growing pool of 2 MiB pages pushes the allocator through memory, and is then given up. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+
+#include "fragment.h"
+#include "memory.h"
+#include "scatter.h"
+#include "system.h"
+#include "tenants.h"
+
+#define BLOCKS_PER_STEP	16
+#define BYTES_PER_STEP	(HUGE_PAGE / 2)
+#define PLUG_BYTES	(160 * MIB)
+#define MOST_RANGES	64
+
+static void set_pool(long pages)
+{
+	if (write_text(pool_file(0, HUGE_PAGE), format("%ld", pages)))
+		die("cannot resize the pool");
+}
+
+static void pin(char *page)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) || vmsplice(ends[1], &(struct iovec){ page, 1 }, 1, 0) != 1)
+		die("cannot pin a page");
+}
+
+static void thin_out(char *memory, size_t size, bool pins)
+{
+	long kept[MOST_RANGES] = {};
+
+	for (char *page = memory; page < memory + size; page += PAGES(1)) {
+		unsigned long pfn = pfn_of(page), range = PAGES(pfn) / GIGANTIC % MOST_RANGES;
+
+		if (pfn % 8 < (range < 4 ? 0 : range - 3) * 2 % 8)
+			madvise(page, PAGES(1), MADV_DONTNEED);
+		else if (!kept[range]++ && pins)
+			pin(page);
+	}
+	for (long range = 0; range < MOST_RANGES; range++)
+		if (kept[range])
+			printf("range %ld %ld\n", range * GIGANTIC / PAGES(1), kept[range]);
+	fflush(stdout);
+}
+
+void scatter(enum scattering how)
+{
+	long steps = free_memory_less(PLUG_BYTES + 250 * MIB) /
+		     (BLOCKS_PER_STEP * HUGE_PAGE + BYTES_PER_STEP);
+	size_t size = steps * BYTES_PER_STEP;
+	char *memory = map_memory(size, MADV_NOHUGEPAGE);
+	int file = memfd_create("scatter", MFD_HUGETLB);
+	char *plug = map_memory(PLUG_BYTES, MADV_NOHUGEPAGE);
+	long huge_pages = 0;
+
+	/* Page tables that were made on the way would block every range. */
+	for (size_t offset = 0; offset < size; offset += HUGE_PAGE)
+		touch(memory + offset, 1);
+	/* Small free pieces would be used first, wherever they are. */
+	touch(plug, PLUG_BYTES);
+	for (long step = 0; step < steps; step++) {
+		set_pool((step + 1) * BLOCKS_PER_STEP);
+		touch(memory + step * BYTES_PER_STEP, BYTES_PER_STEP);
+		if (how == SCATTER_HUGE_PAGES && step % 4 == 0 &&
+		    fallocate(file, 0, huge_pages++ * HUGE_PAGE, HUGE_PAGE))
+			die("cannot hold a huge page");
+	}
+	set_pool(huge_pages);
+	close(file);
+	munmap(plug, PLUG_BYTES);
+	thin_out(memory, size, how == SCATTER_PINS);
+	madvise(memory, size, MADV_DONTFORK);
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <algorithm>
+
+#include "cli/options.hpp"
+#include "client/pool.hpp"
+#include "jobs/resize.hpp"
+#include "jobs/zero.hpp"
+#include "report/pool.hpp"
+
+namespace pagetune {
+namespace {
+
+// The kernel's own files are enough to resize a pool.
+struct NoModule : Module {
+    Attributes call(const Request& /*request*/) override { throw module_not_loaded(); }
+    std::vector<Attributes> dump(const Request& /*request*/) override { throw module_not_loaded(); }
+};
+
+std::optional<IdList> pool_nodes(const Arguments& arguments) {
+    return parse_nodes("--node", text_option(arguments, "--node").value_or("all"));
+}
+
+std::optional<std::uint64_t> pool_size(const Arguments& arguments) {
+    const auto text = text_option(arguments, "--size");
+    return text ? std::optional(parse_bytes("--size", *text)) : std::nullopt;
+}
+
+Snapshot machine_with_pools(const Arguments& arguments) {
+    const auto path = text_option(arguments, "--from");
+    if (!path)
+        return snapshot_of(arguments, Detail::everything);
+    auto machine =
+        evidence_of(arguments, *path, {.zones = Zones::optional, .pools = true}).snapshot;
+    if (machine.pools.empty())
+        throw Error(Exit::usage, "the saved files do not tell of the pools",
+                    "Save all of /proc/meminfo, or run pagetune snapshot on that machine.");
+    return machine;
+}
+
+Exit show_pools(const Arguments& arguments) {
+    forbid(arguments, {"--pages", "--max-pages", "--timeout", "--watch", "--dry-run", "--force"},
+           "without set or zero");
+    const auto nodes = pool_nodes(arguments);
+    const auto size = pool_size(arguments);
+    auto machine = machine_with_pools(arguments);
+    auto pools = select_pools(machine, nodes, size);
+    std::ranges::copy_if(machine.pools, std::back_inserter(pools), [&](const HugePool& pool) {
+        return !pool.node && !nodes && pool.size == size.value_or(pool.size);
+    });
+    print(pools_report(survey_of(arguments, std::move(machine), {}), pools, format_of(arguments)));
+    return Exit::done;
+}
+
+Exit set_pools(const Arguments& arguments) {
+    forbid(arguments, {"--watch", "--from", "--page-size"}, "with set");
+    const auto size = pool_size(arguments);
+    const auto pages = number_option(arguments, "--pages", 0, most_pool_pages);
+    if (!size || !pages)
+        throw Error(Exit::usage, "pool set needs --size and --pages",
+                    "Write it like pagetune pool set --size 2M --pages 512.");
+    const PoolGoal goal{pool_nodes(arguments), *size, *pages,
+                        number_option(arguments, "--max-pages", 0, UINT64_MAX).value_or(UINT64_MAX),
+                        duration_option(arguments, "--timeout")};
+
+    const auto machine = read_live(Detail::counters);
+    const auto flags = flags_of(arguments);
+    NoModule none;
+    const auto module = machine.features.empty() ? nullptr : std::make_unique<Netlink>();
+    const auto results =
+        resize_pools(module ? prepare(*module, flags) : Context{none, flags}, machine, goal);
+    print(resize_report(machine, goal, results, flags.dry_run, format_of(arguments)));
+    const auto reached = [&](const Resizing& result) { return result.after == goal.pages; };
+    return flags.dry_run || std::ranges::all_of(results, reached) ? Exit::done : Exit::failed;
+}
+
+Exit zero_free_pages(const Arguments& arguments) {
+    forbid(arguments, {"--pages", "--max-pages", "--timeout", "--from", "--page-size"},
+           "with zero");
+    if (given(arguments, "--dry-run"))
+        forbid(arguments, {"--watch"}, "with --dry-run");
+    const auto nodes = pool_nodes(arguments);
+    const auto size = pool_size(arguments);
+    const bool watch = given(arguments, "--watch");
+
+    Netlink module;
+    const auto context = prepare(module, flags_of(arguments));
+    auto machine = read_machine(context, Detail::counters);
+    if (!is_on(machine, "pool-zero"))
+        throw feature_off(machine, "pool-zero");
+    read_zeroed(module, machine);
+    const auto results = zero_pools(context, machine, select_pools(machine, nodes, size), watch);
+    if (watch && !interrupted())
+        remark("The hugeclear hook was let go, so no page counts as zeroed any more.\n");
+
+    machine = read_machine(context, Detail::counters);
+    read_zeroed(module, machine);
+    print(zeroing_report(machine, results, context.flags.dry_run, format_of(arguments)));
+    return interrupted() && !watch ? Exit::failed : Exit::done;
+}
+
+Exit pool_main(const Arguments& arguments) {
+    const auto action = choice_word(arguments, 0, {"set", "zero"});
+    return (action == "set"    ? set_pools
+            : action == "zero" ? zero_free_pages
+                               : show_pools)(arguments);
+}
+
+}  // namespace
+
+Command pool_command() {
+    return {"pool",
+            "Show, size and zero the pools of huge pages",
+            "pagetune pool set --size 1G --pages 64 --node 1",
+            "set brings each selected node's pool to N pages, moving as few pages as possible, and "
+            "exits with 1 if it fell short. zero clears the free pages now, so that their faults "
+            "need not; its hooks stay until hooks detach hugeclear. set and the first zero "
+            "interrupt every CPU, so beside isolated ones they need --force.",
+            Options{{"--size", "SIZE", "Of the huge pages, such as 2M or 1G"},
+                    {"--node", "LIST", "Only these nodes, such as 0-1,3"},
+                    {"--pages", "N", "With set: what each node is to have"},
+                    {"--max-pages", "N", "With set: plan to move no more pages than this"},
+                    {"--timeout", "DURATION", "With set: start nothing after this long"},
+                    {"--watch", nullptr, "With zero: go on as pages are freed"}} +
+                source_options() + dry_run_option() + force_option(),
+            pool_main,
+            "[set|zero]",
+            1};
+}
+
+}  // namespace pagetune

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// Zeroing the pools' free pages, and winning gigantic ones.
+#include "client/module.hpp"
+#include "model/ranges.hpp"
+
+namespace pagetune {
+
+// Fills in how many pages of each pool are zeroed, if this user may know.
+void read_zeroed(Module& module, Snapshot& machine);
+
+struct ZeroedPiece {
+    std::uint64_t bytes = 0;
+    bool more = false;
+};
+
+// Only with `start` does it attach the hooks. Without, it fails once they were let go.
+ZeroedPiece zero_some(Module& module, Id node, unsigned order, bool start,
+                      const RequestFlags& flags);
+// Grows whenever a page goes back to a pool.
+std::uint64_t count_pool_frees(Module& module);
+
+// With `settle` the batches of every CPU are drained first, which is noisy.
+std::vector<Range> read_ranges(Module& module, const Selection& zones, unsigned order,
+                               const std::optional<RequestFlags>& settle);
+
+// `pages` is what the node's pool is to have with the new one.
+pagetune_outcome grow_from(Module& module, const Range& range, std::uint64_t pages,
+                           const RequestFlags& flags);
+
+}  // namespace pagetune

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "jobs/survey.hpp"
+
+#include <algorithm>
+
+#include "client/blocks.hpp"
+#include "client/netlink.hpp"
+#include "client/pool.hpp"
+#include "system/process_table.hpp"
+
+namespace pagetune {
+namespace {
+
+void add_ranges(Module& module, Survey& survey, const Selection& where) {
+    const auto& machine = survey.machine;
+    for (const auto& pool : machine.pools)
+        if (!pool.node && is_gigantic(machine, pool.size) && is_on(machine, "range-map"))
+            std::ranges::move(read_ranges(module, where, order_of(machine, pool.size), {}),
+                              std::back_inserter(survey.ranges));
+}
+
+}  // namespace
+
+void add_map(Survey& survey, const Selection& where, const Host& host) {
+    for (const auto& zone : survey.machine.zones)
+        survey.cache_pages[zone.node] = read_cache_pages(host, zone.node);
+    try {
+        Netlink module;
+        survey.blocks = read_blocks(module, where);
+        add_ranges(module, survey, where);
+    } catch (const Error& error) {
+        if (error.status != Exit::unavailable && error.code != EPERM)
+            throw;
+        survey.why_no_map = error.what();
+    }
+}
+
+void name_pin_holders(std::vector<Range>& ranges) {
+    std::map<std::uint64_t, Range*> pins;
+    for (auto& range : ranges)
+        for (const auto pfn : range.pins)
+            pins[pfn] = &range;
+    if (pins.empty())
+        return;
+    for (const auto& task : list_tasks())
+        if (!task.is_kernel && task.thread == task.pid)
+            visit_frames(task.pid, [&](std::uint64_t pfn) {
+                if (const auto pin = pins.find(pfn); pin != pins.end())
+                    pin->second->pinned_in.insert(describe_process(static_cast<pid_t>(task.pid)));
+            });
+}
+
+}  // namespace pagetune

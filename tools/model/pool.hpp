@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// The pools of huge pages, and what it would cost to grow one.
+#include "model/blocks.hpp"
+#include "model/ranges.hpp"
+
+namespace pagetune {
+
+// What the machine's memory looks like. Without the module there are no blocks and no ranges.
+struct Survey {
+    Snapshot machine;
+    std::vector<ZoneBlocks> blocks;
+    std::vector<Range> ranges;
+    std::string why_no_map;
+    std::map<Id, std::uint64_t> cache_pages;  // page cache, which the kernel can reclaim
+};
+
+// The pages that a pool could gain.
+struct Prospect {
+    std::uint64_t free = 0;                           // by moving nothing
+    std::optional<std::vector<std::uint64_t>> costs;  // of each further one, in pages to move
+};
+
+struct PoolGoal {
+    std::optional<IdList> nodes;
+    std::uint64_t size = 0;
+    std::uint64_t pages = 0;
+    std::uint64_t most_pages = UINT64_MAX;  // to move
+    std::optional<Milliseconds> timeout;
+};
+
+// Of one node. In a dry run `after` and `moved_pages` are a forecast.
+struct Resizing {
+    Id node = 0;
+    std::uint64_t before = 0;
+    std::uint64_t after = 0;
+    std::uint64_t moved_pages = 0;
+    std::uint64_t left_to_kernel = 0;  // pages that it was to find by its own search
+    std::uint64_t surplus = 0;
+    std::string stopped_by;      // signal, timeout, max-pages, no-room, blocked, busy or kernel
+    std::vector<Range> blocked;  // where that is the reason
+};
+
+struct Zeroing {
+    Id node = 0;
+    std::uint64_t size = 0;
+    std::uint64_t bytes = 0;
+};
+
+constexpr std::uint64_t most_pool_pages = std::uint64_t{1} << 32;
+
+// Surplus pages leave the pool when they are freed.
+std::uint64_t lasting_pages(const HugePool& pool);
+
+// Older kernels give a node without memory its pools too.
+bool has_memory(const Snapshot& machine, Id node);
+
+unsigned order_of(const Snapshot& machine, std::uint64_t size);
+// Whether it is larger than any free piece can be. It takes the machine's free areas to tell.
+bool is_gigantic(const Snapshot& machine, std::uint64_t size);
+
+// The nodes' own pools. Naming a node or a size that the machine lacks is a usage error.
+std::vector<HugePool> select_pools(const Snapshot& machine, const std::optional<IdList>& nodes,
+                                   std::optional<std::uint64_t> size);
+void check_pool_size(const Snapshot& machine, std::uint64_t size);
+
+// How many pages of `size` the node could part with, even if it had to drop its page cache.
+std::uint64_t room_for(const Survey& survey, Id node, std::uint64_t size);
+
+// Nothing where the survey does not tell.
+std::optional<Prospect> prospect_of(const Survey& survey, Id node, std::uint64_t size);
+
+}  // namespace pagetune
