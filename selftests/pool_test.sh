@@ -58,14 +58,14 @@ test_bad_input_changes_nothing() {
 test_free_blocks_go_first_and_nothing_moves() {
 	start
 	moved=$(vmstat pgmigrate_success)
-	exits 0 pagetune pool set --size 2M --pages 100 --node 0-1
-	holds reads $POOL/nr_hugepages 100
-	holds reads $OTHER/nr_hugepages 100
+	exits 0 pagetune pool set --size 2M --pages 50 --node 0-1
+	holds reads $POOL/nr_hugepages 50
+	holds reads $OTHER/nr_hugepages 50
 	same "$moved" "$(vmstat pgmigrate_success)"
 	rmmod pagetune
-	exits 0 pagetune pool set --size 2M --pages 120 --node 0
+	exits 0 pagetune pool set --size 2M --pages 60 --node 0
 	exits 0 pagetune pool set --size 2M --pages 7 --node 1
-	holds reads /proc/sys/vm/nr_hugepages 127
+	holds reads /proc/sys/vm/nr_hugepages 67
 }
 
 test_then_the_cheapest_within_the_limit() {

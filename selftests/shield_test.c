@@ -68,12 +68,12 @@ static long recorded(pid_t sender, int kind, const char *function)
 
 	for (int i = 0; i < nl->nr_replies; i++) {
 		struct attrs noise = find(nl->replies[i], PAGETUNE_A_NOISE);
+		bool is_work = get_number(noise, PAGETUNE_A_NOISE_KIND) == PAGETUNE_NOISE_KIND_WORK;
 
 		if (get_number(noise, PAGETUNE_A_NOISE_PID) == sender &&
 		    !strcmp(get_text(noise, PAGETUNE_A_NOISE_NAME), "trigger") &&
 		    find(noise, PAGETUNE_A_NOISE_BY_MM).data &&
-		    (get_number(noise, PAGETUNE_A_NOISE_KIND) == PAGETUNE_NOISE_KIND_WORK) ==
-		    (kind == PAGETUNE_NOISE_KIND_WORK) &&
+		    is_work == (kind == PAGETUNE_NOISE_KIND_WORK) &&
 		    strstr(get_text(noise, PAGETUNE_A_NOISE_FUNCTION), function))
 			count += get_number(noise, PAGETUNE_A_NOISE_COUNT);
 	}

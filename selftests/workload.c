@@ -12,12 +12,15 @@
  *	Puts pages into each range of 1 GiB, prints how many, and runs COMMAND meanwhile.
  * workload tenant MIB
  *	Uses every free hugetlb page of that size. Exits with how many were not zero.
+ * workload files MIB ROUNDS
+ *	Each CPU grows a file in memory to that size and empties it, so many times.
  * workload fill MIB
  *	Each CPU allocates that much, and frees it.
  * workload hog [MIB [NODE]]
  *	Takes that much memory, or with 0 all, from any node or that one.
  *	Prints what it got and, if it was killed, the KiB on the lists in the kernel's report.
  */
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include "lib/fragment.h"
@@ -61,6 +64,26 @@ static int thpscale(char **command)
 	return status;
 }
 
+static long file_size, file_rounds;
+
+static int grow_and_empty(long cpu)
+{
+	int file = memfd_create("workload", 0);
+
+	pin_to(cpu);
+	for (long round = 0; round < file_rounds; round++)
+		if (fallocate(file, 0, 0, file_size) || ftruncate(file, 0))
+			die("cannot resize a file");
+	return 0;
+}
+
+static int files_from(long cpu)
+{
+	pid_t next = cpu > 0 ? spawn(files_from, cpu - 1) : 0;
+
+	return grow_and_empty(cpu) | (next ? finish(next) : 0);
+}
+
 static int hog(const char *mib, const char *node)
 {
 	struct hog hog = run_hog((mib ? atol(mib) : 0) ?: NO_END, node ? atoi(node) : ANY_NODE);
@@ -88,6 +111,11 @@ int main(int argc, char **argv)
 		scatter(!strcmp(argv[2], "pins") ? SCATTER_PINS :
 			!strcmp(argv[2], "huge") ? SCATTER_HUGE_PAGES : SCATTER_MOVABLE);
 		return run_beside(NULL, 0, argv + 3);
+	}
+	if (argc > 3 && !strcmp(argv[1], "files")) {
+		file_size = atol(argv[2]) * MIB;
+		file_rounds = atol(argv[3]);
+		return files_from(last_cpu());
 	}
 	if (argc < 5)
 		die("usage: workload physical|virtual SEED SPARE_MIB COMMAND...");

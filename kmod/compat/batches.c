@@ -98,14 +98,30 @@ bool pt_buffer_heads_cached(int cpu)
 	return has_buffer_heads && static_call(pt_has_bh_in_lru)(cpu, NULL);
 }
 
+#if PT_PAGESET_HAS_LOCK && defined(CONFIG_SMP)
+/* By words, the last of which may overlap: a shielded CPU asks this at each system call. */
+static __always_inline bool any_is_set(const s8 *deltas, size_t size)
+{
+	u64 word, seen = 0;
+	size_t at;
+
+	BUILD_BUG_ON(size < sizeof(word));
+	for (at = 0; at < size; at += sizeof(word)) {
+		memcpy(&word, deltas + min(at, size - sizeof(word)), sizeof(word));
+		seen |= word;
+	}
+	return seen;
+}
+#endif
+
 bool pt_counters_unfolded(struct zone *zone, int cpu)
 {
 #if PT_PAGESET_HAS_LOCK && defined(CONFIG_SMP)
 	struct per_cpu_nodestat *node = per_cpu_ptr(zone->zone_pgdat->per_cpu_nodestats, cpu);
 	struct per_cpu_zonestat *own = per_cpu_ptr(zone->per_cpu_zonestats, cpu);
 
-	return memchr_inv(own->vm_stat_diff, 0, sizeof(own->vm_stat_diff)) ||
-	       memchr_inv(node->vm_node_stat_diff, 0, sizeof(node->vm_node_stat_diff));
+	return any_is_set(own->vm_stat_diff, sizeof(own->vm_stat_diff)) ||
+	       any_is_set(node->vm_node_stat_diff, sizeof(node->vm_node_stat_diff));
 #else
 	return false;
 #endif

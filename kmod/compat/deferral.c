@@ -6,7 +6,7 @@
 
 #if defined(IRQ_WORK_INIT_HARD) && defined(CONFIG_IRQ_WORK)
 typedef bool match_fn(struct callback_head *head, void *data);
-typedef struct callback_head *cancel_fn(struct task_struct *task, match_fn *match, void *data);
+typedef struct callback_head *(cancel_fn)(struct task_struct *task, match_fn match, void *data);
 
 DEFINE_STATIC_CALL_NULL(pt_add_task_work, task_work_add);
 DEFINE_STATIC_CALL_NULL(pt_cancel_task_work, cancel_fn);

@@ -8,12 +8,14 @@
 /* Covers every free list. */
 static spinlock_t *pool_lock;
 
-void pt_free_lists_lock(void) __acquires(pool_lock)
+void pt_free_lists_lock(void)
+	__acquires(pool_lock)
 {
 	spin_lock_irq(pool_lock);
 }
 
-void pt_free_lists_unlock(void) __releases(pool_lock)
+void pt_free_lists_unlock(void)
+	__releases(pool_lock)
 {
 	spin_unlock_irq(pool_lock);
 }

@@ -6,7 +6,7 @@
 #include <linux/mm.h>
 
 /* Stands in for the kernel's search. Gives what pt_range_take() took, or NULL. May sleep. */
-typedef struct page *pt_find_range_fn(unsigned long pages, gfp_t gfp);
+typedef struct page *(pt_find_range_fn)(unsigned long pages, gfp_t gfp);
 
 /* Returns NULL, or why the search cannot be taken over. */
 const char *pt_handover_init(pt_find_range_fn *find);

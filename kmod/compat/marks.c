@@ -27,7 +27,7 @@ static char *without_guard = "";
 module_param(without_guard, charp, 0444);
 #define GUARD(name)	strcmp(without_guard, name)
 #else
-#define GUARD(name)	true
+#define GUARD(name)	(sizeof(name) > 0)
 #endif
 
 typedef int is_dead_fn(void);

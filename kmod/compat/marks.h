@@ -13,9 +13,10 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 
-#include "compat/clearing.h"
+#include "probes.h"
 
-#if defined(PT_CAN_REDIRECT) && defined(PT_HAVE_FTRACE_REGS) && \
+#if defined(CONFIG_X86_64) && defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) && \
+	defined(PT_HAVE_FTRACE_REGS) && \
 	(defined(PT_HAVE_POOL_PAGE_FREE) || defined(PT_HAVE_POOL_FOLIO_FREE))
 #define PT_CAN_MARK 1
 #endif

@@ -149,7 +149,8 @@ static int begin_epoch(struct pt_request *req)
 	err = pt_epoch_begin();
 	if (!err || err == -ENOMEM)
 		return err;
-	return pt_refuse(req, -EOPNOTSUPP, "ftrace is off, or cannot reach the freeing of huge pages");
+	return pt_refuse(req, -EOPNOTSUPP,
+			 "ftrace is off, or cannot reach the freeing of huge pages");
 }
 
 int pt_hugeclear_honour_marks(struct pt_request *req)

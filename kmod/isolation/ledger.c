@@ -146,8 +146,9 @@ static struct waiting *place_for(struct cpu_books *own, const void *work)
 	for (each = own->waiting; each < own->waiting + MOST_WAITING; each++) {
 		if (each->work == work)
 			return each;
-		if (!each->work || (!each->noise.by_mm &&
-				    (!best || (best->work && time_before(each->since, best->since)))))
+		if (!each->work ||
+		    (!each->noise.by_mm &&
+		     (!best || (best->work && time_before(each->since, best->since)))))
 			best = each;
 	}
 	return best;

@@ -16,7 +16,7 @@
 
 static struct pt_feature feature = { .name = "pool-grow" };
 
-/* Covers the job. It comes before the kernel's lock for resizing, and that before the zones lock. */
+/* Covers the job. Inside it come the kernel's lock for resizing, and then the zones lock. */
 static DEFINE_MUTEX(grow_lock);
 
 static struct {

@@ -39,7 +39,9 @@ static enum pagetune_page_use use_of(struct pt_range *range, unsigned long pfn)
 	if (!page || page_zone(page) != range->zone)
 		return PAGETUNE_PAGE_USE_HOLE;
 	use = pt_free_piece(pfn) ? PAGETUNE_PAGE_USE_FREE : pt_page_use(page);
-	return use != PAGETUNE_PAGE_USE_HUGETLB && pt_block_is_cma(pfn) ? PAGETUNE_PAGE_USE_CMA : use;
+	if (use != PAGETUNE_PAGE_USE_HUGETLB && pt_block_is_cma(pfn))
+		return PAGETUNE_PAGE_USE_CMA;
+	return use;
 }
 
 void pt_survey_range(struct zone *zone, unsigned long start, u32 order, struct pt_range *range)
@@ -51,7 +53,8 @@ void pt_survey_range(struct zone *zone, unsigned long start, u32 order, struct p
 		enum pagetune_page_use use = use_of(range, pfn);
 		u32 *pages = &range->pages[use - 1];
 
-		step = use == PAGETUNE_PAGE_USE_FREE ? clamp(pt_free_piece(pfn), 1UL, end - pfn) : 1;
+		step = use == PAGETUNE_PAGE_USE_FREE ? pt_free_piece(pfn) : 1;
+		step = clamp(step, 1UL, end - pfn);
 		if (use == PAGETUNE_PAGE_USE_SLAB)
 			note_slab(range, pfn_to_page(pfn));
 		if (use == PAGETUNE_PAGE_USE_PINNED && *pages < ARRAY_SIZE(range->pins))

@@ -21,7 +21,6 @@ STATES = {
     "stat's hook, kept": (0, "pagetune hooks attach stat --force"),
     "stat": (0, "pagetune hooks attach stat --force; pagetune stat -- sh -c"),
     "noise": (0, "pagetune noise --force -- sh -c"),
-    "override 63, 2048": (0, "pagetune set --batch 63 --high 2048"),
     "bypass": (0, "pagetune bypass on --cpus 0"),
     "numa_stat off": (0, "pagetune numa-stat off --force"),
     "shield, other CPU": (0, "pagetune shield on --force --give-way"),

@@ -12,6 +12,7 @@ from .common import WORKLOAD, Job, documents, in_guest
 LARGE = matrix.MACHINES["gigantic"]
 COUNTING = dataclasses.replace(LARGE, cpus=1, count_instructions=True)
 QEMU = "/usr/bin/qemu-system-x86_64"
+ACCELERATOR = "/usr/lib/x86_64-linux-gnu/qemu/accel-tcg-x86_64.so"
 # It quits as soon as its memory is there.
 START_VM = """
 mkdir /huge; mount -t hugetlbfs -o pagesize={size} none /huge
@@ -40,8 +41,9 @@ METHODS = {"pool set": "pagetune pool set --size 1G --pages 1",
 
 
 def start_vm(kernel: str, size: str, pages: int) -> str:
+    files = initramfs.program(Path(QEMU), QEMU)
     text = in_guest(kernel, START_VM.format(size=size, pages=pages, qemu=QEMU),
-                    COUNTING, initramfs.program(Path(QEMU), QEMU))
+                    COUNTING, files | {ACCELERATOR: Path(ACCELERATOR)})
     stock, zeroed = (int(count) for count in re.findall(r"took (\d+)", text))
     spared = int(re.findall(r'"spared_bytes": (\d+)', text)[-1])
     return (f"{kernel:<7}QEMU with 1 GiB of {size} pages: {stock / 1e6:.0f} M "

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .common import documents, in_uml
+from .common import WORKLOAD, documents, in_uml
 
-JOB = ("-- sh -c 'for round in 1 2 3 4 5 6 7 8; do "
-       "fallocate -l 64M /tmp/file; rm /tmp/file; done'")
-PICKS = 5
-EQUAL_TRIALS = 40
+JOB = f"-- {WORKLOAD} files 16 8"
+PICKS = 3
+EQUAL_TRIALS = 20
 
 
 def means_of(report: Any) -> dict[str, float]:
@@ -29,7 +28,8 @@ def picks() -> Iterable[str]:
         for report in short:
             pick = report["winner"] or "present"
             miss = means[pick] / min(means.values()) - 1
-            yield f"  picks {pick}, {100 * miss:.1f} % over the best"
+            yield (f"  picks {pick} after {report['runs']} rounds, "
+                   f"{100 * miss:.1f} % over the best")
 
 
 def flukes() -> Iterable[str]:

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterable
 from typing import Any
 
-from .common import documents, in_uml
+from .common import WORKLOAD, documents, in_uml
 
 ROUNDS = 15
 SHAPES = [(outstanding, cpus) for outstanding in (64, 1000, 100000)
@@ -17,8 +17,10 @@ RECALC = "pagetune recalc >/dev/null"
 # Their pages are allocated inside the kernel: a fault costs this kernel a
 # round trip through its host, which would hide everything else.
 PROGRAMS = {
-    "dd": "dd if=/dev/zero of=/tmp/$1 bs=4M count=16 2>/dev/null",
-    "fallocate": "fallocate -l 256M /tmp/$1",
+    "dd to tmpfs, 2 CPUs": "sh -c 'for cpu in 0 1; do taskset -c $cpu dd "
+    "if=/dev/zero of=/tmp/$cpu bs=16M count=32 2>/dev/null & done; wait; "
+    "rm /tmp/0 /tmp/1'",
+    "files of 4 MiB, 2 CPUs": f"{WORKLOAD} files 4 200",
 }
 
 
@@ -53,13 +55,9 @@ def recalc() -> Iterable[str]:
             f"{outstanding} pages, CPUs {cpus}",
             [times_in(report)[0] for report in documents(text)], "ns a page")
     for name, program in PROGRAMS.items():
-        job = (f"job() {{ taskset -c $1 {program}; rm /tmp/$1; }}; "
-               "job 0 & job 1; wait")
-        text = in_uml(in_pairs(f"/selftests/pagetune/cost sh -c '{job}'"),
-                      "stale")
+        text = in_uml(in_pairs(f"/selftests/pagetune/cost {program}"), "stale")
         yield before_and_after(
-            f"{name} on both CPUs",
-            [int(word) / 1e6 for word in text.split()[1::2]], "ms")
+            name, [int(word) / 1e6 for word in text.split()[1::2]], "ms")
 
 
 def sweep_times(reports: list[Any]) -> list[float]:

@@ -43,7 +43,8 @@ class Files(unittest.TestCase):
                        data)
         kernel = own_kernel.describe(self.image, self.headers)
         self.assertEqual(kernel.name, RELEASE)
-        self.assertEqual(list(initramfs.drivers(kernel.drivers).values()),
+        drivers = initramfs.drivers(kernel.drivers, initramfs.BALLOON)
+        self.assertEqual(list(drivers.values()),
                          [b"driver"] * 4)
 
     def test_what_is_missing_is_named(self):

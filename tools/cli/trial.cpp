@@ -33,6 +33,7 @@ Exit trial_main(const Arguments& arguments) {
                          .most_time = duration_option(arguments, "--max-time"),
                          .allow_large = given(arguments, "--allow-large")};
     options.rounds = number_option(arguments, "--runs", 2, 10000).value_or(options.rounds);
+    options.may_add_rounds = !given(arguments, "--runs");
     if (options.command.empty())
         throw Error(Exit::usage, "there is no command to run", "Put one last, after --.");
     if (const auto name = text_option(arguments, "--user"))
@@ -64,7 +65,8 @@ Command trial_command() {
         .summary = "Run a command under several settings, and see if one is really faster",
         .example = "pagetune trial --sweep --write best.toml -- ./load-test",
         .details =
-            "It tries every setting that a profile holds; switching numa_stat erases the NUMA "
+            "It tries every setting that a profile holds but the shield and pools; switching "
+            "numa_stat erases the NUMA "
             "counters. The command gets no input, and its output is dropped. The earlier settings "
             "return however the trial ends. Beside isolated CPUs it leaves out lock waits unless "
             "the stat hook is kept attached, and a profile that attaches a hook or switches "
@@ -72,7 +74,7 @@ Command trial_command() {
         .options = candidate_option() +
                    Options{{"--profile", "FILE", "A profile to try; may be repeated", true},
                            {"--sweep", nullptr, "Try a range of batch and high"},
-                           {"--runs", "N", "Runs under each of the settings (default: 10)"},
+                           {"--runs", "N", "Runs of each (default: 10, or up to 40 if in doubt)"},
                            {"--max-time", "DURATION", "Stop then, and use the finished rounds"},
                            {"--prepare", "CMD", "A shell command to run, untimed, before each run"},
                            {"--user", "USER", "Run both commands as this user"},

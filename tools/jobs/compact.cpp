@@ -119,8 +119,8 @@ std::uint64_t reserve(const Host& host, const CompactionResult& result, const Co
     std::uint64_t reserved = 0;
     for (const auto& [node, gain] : result.gain_by_node)
         if (gain > 0 && reserved < goal.blocks)
-            reserved +=
-                grow_pool(host, node, size, std::min<std::uint64_t>(gain, goal.blocks - reserved));
+            reserved += grow_pool(host.sys, node, size,
+                                  std::min<std::uint64_t>(gain, goal.blocks - reserved));
     return reserved;
 }
 
@@ -144,7 +144,7 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
     if (options.bytes)
         goal.blocks = std::min((*options.bytes - 1) / size + 1, most_blocks);
     check_evacuation(context.module, map, context.flags);
-    if (options.reserve && !read_pool(context.host, map.front().node, size))
+    if (options.reserve && !read_pool(context.host.sys, map.front().node, size))
         throw Error(Exit::unavailable, "this kernel has no huge pages the size of a block",
                     "Leave out --reserve.");
     if (!context.flags.force && !machine.topology.isolated.empty())

@@ -39,7 +39,7 @@ bool has(const Growth& growth, std::string_view feature) {
 
 void read_back(Growth& growth) {
     auto& result = growth.result;
-    const auto pool = read_pool(growth.context.host, result.node, growth.goal.size);
+    const auto pool = read_pool(growth.context.host.sys, result.node, growth.goal.size);
     result.after = lasting_pages(pool.value_or(HugePool()));
     result.surplus = pool.value_or(HugePool()).surplus;
     growth.progress.show(
@@ -56,7 +56,7 @@ bool goes_on(Growth& growth) {
 // Returns whether the kernel gave them all.
 bool ask_for(Growth& growth, std::uint64_t count) {
     const auto wanted = growth.result.after + count;
-    resize_pool(growth.context.host, growth.result.node, growth.goal.size, wanted);
+    resize_pool(growth.context.host.sys, growth.result.node, growth.goal.size, wanted);
     read_back(growth);
     return growth.result.after >= wanted;
 }
@@ -131,7 +131,7 @@ void leave_to_kernel(Growth& growth) {
 
 // Such a range is the kernel's to hand out, and it looks there first.
 bool has_set_aside_range(const Growth& growth) {
-    return has_hugetlb_cma(growth.context.host) &&
+    return has_hugetlb_cma(growth.context.host.proc) &&
            std::ranges::any_of(growth.survey.ranges,
                                [](const Range& range) { return is_all(range, PageUse::cma); });
 }
@@ -191,7 +191,7 @@ void resize(Growth& growth) {
     // Shrinking costs nothing, and neither does keeping surplus pages for good.
     if (const auto plain = std::min(growth.goal.pages, result.before + result.surplus);
         plain != result.before) {
-        resize_pool(host, result.node, growth.goal.size, plain);
+        resize_pool(host.sys, result.node, growth.goal.size, plain);
         read_back(growth);
     }
     if (!is_gigantic(growth.survey.machine, growth.goal.size)) {

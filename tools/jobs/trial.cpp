@@ -22,6 +22,8 @@ namespace pagetune {
 namespace {
 
 constexpr int most_attempts = 3;
+// Each is one more chance of a fluke.
+constexpr int most_doublings = 2;
 
 struct Trial {
     const Context& context;
@@ -113,7 +115,9 @@ std::optional<RunTimes> run_once(Trial& trial, const Candidate& candidate) {
 
 // Each round has its own order, so that no candidate always follows another.
 // Returns the rounds that were finished.
-std::size_t run_rounds(Trial& trial, std::size_t rounds) {
+std::size_t run_rounds(Trial& trial, bool may_double) {
+    auto& rounds = trial.result.wanted_rounds;
+    const auto most = may_double ? rounds << most_doublings : rounds;
     auto& candidates = trial.result.candidates;
     std::vector<std::size_t> order(candidates.size());
     std::iota(order.begin(), order.end(), 0);
@@ -131,6 +135,8 @@ std::size_t run_rounds(Trial& trial, std::size_t rounds) {
                 return round;
             candidates[index].runs.push_back(*times);
         }
+        if (round + 1 == rounds && rounds < most && is_in_doubt(candidates))
+            rounds *= 2;
     }
     return rounds;
 }
@@ -160,7 +166,7 @@ TrialResult run_trial(const Context& context, const Snapshot& machine,
     if (options.prepare)
         trial.prepare.emplace(trial.program).words = {"/bin/sh", "-c", *options.prepare};
     trial.result.why_no_waits = why_waits_are_missing(context.module, context.flags);
-    const auto finished = run_rounds(trial, options.rounds);
+    const auto finished = run_rounds(trial, options.may_add_rounds);
     release(context.module);
     if (finished < 2)
         throw Error(Exit::failed, "the trial was stopped before its second round had ended",

@@ -13,6 +13,7 @@ struct TrialOptions {
     std::optional<std::string> prepare;  // for the shell
     std::optional<User> user;
     std::size_t rounds = 10;
+    bool may_add_rounds = false;  // while the result is in doubt
     std::optional<Milliseconds> most_time;
     bool allow_large = false;
 };

@@ -35,7 +35,8 @@ std::vector<std::uint64_t> signs_of_work(const Context& context,
                                          const std::vector<Zeroing>& pools) {
     std::vector<std::uint64_t> signs = {count_pool_frees(context.module)};
     for (const auto& pool : pools)
-        signs.push_back(read_pool(context.host, pool.node, pool.size).value_or(HugePool()).total);
+        signs.push_back(
+            read_pool(context.host.sys, pool.node, pool.size).value_or(HugePool()).total);
     return signs;
 }
 

@@ -14,11 +14,14 @@
 namespace pagetune {
 namespace {
 
-// The chance that a whole trial of equal candidates shows any difference.
+// The chance that equal candidates show any difference, at one look at the runs.
 constexpr double fluke_chance = 0.01;
 
 // A smaller gain is not worth a change, however steady.
 constexpr double least_gain = 0.01;
+
+// A gain that a trial should not miss.
+constexpr double clear_gain = 0.05;
 
 double mean_elapsed(const Candidate& candidate) {
     return estimate_of(candidate, [](const RunTimes& run) { return run.elapsed; }).mean;
@@ -118,6 +121,15 @@ std::optional<std::size_t> find_winner(const std::vector<Candidate>& candidates)
             (!winner || mean_elapsed(candidates[index]) < mean_elapsed(candidates[*winner])))
             winner = index;
     return winner;
+}
+
+bool is_in_doubt(const std::vector<Candidate>& candidates) {
+    const auto& pick = candidates.at(find_winner(candidates).value_or(0));
+    return std::ranges::any_of(candidates, [&](const Candidate& other) {
+        const auto gap = difference(pick, other, 1);
+        return !(pick.same_as_present && other.same_as_present) && gap.mean > 0 &&
+               gap.mean + gap.margin > clear_gain * mean_elapsed(pick);
+    });
 }
 
 }  // namespace pagetune

@@ -54,4 +54,8 @@ int compare(const Candidate& candidate, const Candidate& other, std::size_t comp
 // The fastest of those that are significantly faster than the present settings.
 std::optional<std::size_t> find_winner(const std::vector<Candidate>& candidates);
 
+// Whether one that seems faster than the winner, or than the present settings if there is none,
+// may be so by enough to matter.
+bool is_in_doubt(const std::vector<Candidate>& candidates);
+
 }  // namespace pagetune

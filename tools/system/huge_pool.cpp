@@ -13,15 +13,15 @@
 namespace pagetune {
 namespace {
 
-Path pool_folder(const Host& host, Id node, std::uint64_t size) {
-    const auto nodes = host.sys / "devices/system/node";
-    return (path_exists(nodes) ? nodes / fmt::format("node{}", node) : host.sys / "kernel/mm") /
+Path pool_folder(const Path& sys, Id node, std::uint64_t size) {
+    const auto nodes = sys / "devices/system/node";
+    return (path_exists(nodes) ? nodes / fmt::format("node{}", node) : sys / "kernel/mm") /
            fmt::format("hugepages/hugepages-{}kB", size / 1024);
 }
 
-std::optional<HugePool> pool_in(const Host& host, const Path& folder, std::optional<Id> node) {
+std::optional<HugePool> pool_in(const Tree& files, const Path& folder, std::optional<Id> node) {
     const auto count = [&](const char* name) {
-        return to_number(host.files.value(folder / name).value_or(""));
+        return to_number(files.value(folder / name).value_or(""));
     };
     const auto name = folder.filename().string();
     auto rest = text_after(name, "hugepages-").value_or("");
@@ -36,40 +36,40 @@ std::optional<HugePool> pool_in(const Host& host, const Path& folder, std::optio
 
 }  // namespace
 
-std::vector<HugePool> read_pools(const Host& host) {
+std::vector<HugePool> read_pools(const Path& sys, const Tree& files) {
     std::vector<HugePool> pools;
     const auto add = [&](const Path& parent, std::optional<Id> node) {
-        for (const auto& folder : host.files.subfolders(parent / "hugepages"))
-            if (const auto pool = pool_in(host, folder, node))
+        for (const auto& folder : files.subfolders(parent / "hugepages"))
+            if (const auto pool = pool_in(files, folder, node))
                 pools.push_back(*pool);
     };
-    add(host.sys / "kernel/mm", std::nullopt);
-    for (const auto& [node, folder] : node_folders(host.sys, host.files))
+    add(sys / "kernel/mm", std::nullopt);
+    for (const auto& [node, folder] : node_folders(sys, files))
         add(folder, node);
     std::ranges::sort(pools, {},
                       [](const HugePool& pool) { return std::pair(pool.node, pool.size); });
     return pools;
 }
 
-std::optional<HugePool> read_pool(const Host& host, Id node, std::uint64_t size) {
-    return pool_in(host, pool_folder(host, node, size), node);
+std::optional<HugePool> read_pool(const Path& sys, Id node, std::uint64_t size) {
+    return pool_in({}, pool_folder(sys, node, size), node);
 }
 
-void resize_pool(const Host& host, Id node, std::uint64_t size, std::uint64_t pages) {
-    write_value(pool_folder(host, node, size) / "nr_hugepages", fmt::to_string(pages));
+void resize_pool(const Path& sys, Id node, std::uint64_t size, std::uint64_t pages) {
+    write_value(pool_folder(sys, node, size) / "nr_hugepages", fmt::to_string(pages));
 }
 
-std::uint64_t grow_pool(const Host& host, Id node, std::uint64_t size, std::uint64_t count) {
+std::uint64_t grow_pool(const Path& sys, Id node, std::uint64_t size, std::uint64_t count) {
     const auto pages = [&] {
-        return lasting_pages(read_pool(host, node, size).value_or(HugePool()));
+        return lasting_pages(read_pool(sys, node, size).value_or(HugePool()));
     };
     const auto before = pages();
-    resize_pool(host, node, size, before + count);
+    resize_pool(sys, node, size, before + count);
     return std::max(pages(), before) - before;
 }
 
-bool has_hugetlb_cma(const Host& host) {
-    return contains(read_value(host.proc / "cmdline").value_or(""), "hugetlb_cma=");
+bool has_hugetlb_cma(const Path& proc) {
+    return contains(read_value(proc / "cmdline").value_or(""), "hugetlb_cma=");
 }
 
 }  // namespace pagetune

@@ -44,7 +44,7 @@ void add_single_values(const Host& host, Snapshot& snapshot) {
             snapshot.sysctls[path.filename()] = *value;
     add_numa_counters(host, snapshot);
     // A meminfo may have given the pool of the default size, where only the nodes' were saved.
-    const auto pools = read_pools(host);
+    const auto pools = read_pools(host.sys, host.files);
     if (!pools.empty() && !pools.front().node)
         snapshot.pools.clear();
     snapshot.pools.insert(snapshot.pools.end(), pools.begin(), pools.end());
@@ -62,7 +62,7 @@ Snapshot read_host(const Host& host, Detail detail, Zones zones) {
     if (detail != Detail::pagesets) {
         add_single_values(host, snapshot);
         if (!path_exists(host.sys / "devices/system/node"))
-            for (auto pool : read_pools(host)) {
+            for (auto pool : read_pools(host.sys, host.files)) {
                 pool.node = 0;
                 snapshot.pools.push_back(pool);
             }

@@ -96,6 +96,21 @@ TEST(Trial, FindsARealWinner) {
     EXPECT_THAT(trial_report({candidates}, {}, Format::text), HasSubstr("no difference"));
 }
 
+TEST(Trial, GoesOnOnlyWhileAClearGainMayBeMissed) {
+    const auto pair_with = [](double gain, double noise) {
+        std::vector<Candidate> candidates(2);
+        for (int round = 0; round < 10; round++) {
+            candidates[0].runs.push_back({1});
+            candidates[1].runs.push_back({1 - gain + (round % 2 == 0 ? noise : -noise)});
+        }
+        return candidates;
+    };
+    EXPECT_TRUE(is_in_doubt(pair_with(0.07, 0.1)));
+    EXPECT_FALSE(is_in_doubt(pair_with(0.07, 0.01)));
+    EXPECT_FALSE(is_in_doubt(pair_with(0.005, 0.01)));
+    EXPECT_FALSE(is_in_doubt(pair_with(-0.07, 0.1)));
+}
+
 TEST(Trial, Candidates) {
     EXPECT_EQ(parse_candidate("high=1M,batch=7", {}, 4096).change.rules[0], (Rule{{}, 7, 256}));
     for (const auto* bad : {"", "batch=0", "batch=1,batch=2", "low=3", "batch"})

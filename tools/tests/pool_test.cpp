@@ -92,7 +92,7 @@ TEST(Pool, AnArchiveGivesEachNodesOwn) {
     for (const std::string top : {"kernel/mm", "devices/system/node/node1"})
         for (const auto* name : {"nr", "free", "surplus"})
             files["/sys/" + top + "/hugepages/hugepages-1048576kB/" + name + "_hugepages"] = "3\n";
-    EXPECT_EQ(read_pools({.files = Tree(files)}),
+    EXPECT_EQ(read_pools("/sys", Tree(files)),
               (std::vector<HugePool>{{std::nullopt, one_gib, 3, 3, 3}, {1, one_gib, 3, 3, 3}}));
 }
 
