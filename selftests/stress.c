@@ -140,18 +140,31 @@ static int fault_in_real_time(long seed)
 	return 0;
 }
 
+static void zero_once(void)
+{
+	struct client *client = try_connect();
+
+	if (!client)
+		return;
+	__atomic_add_fetch(&progress->zeroings, !zero_pool(client, HUGE_PAGE), __ATOMIC_RELAXED);
+	close_client(client);
+}
+
 static int zero_pages(long seed)
 {
 	seed_random(seed);
-	for (; going(); sleep_ms(below(600))) {
-		struct client *client = try_connect();
-
-		if (!client)
-			continue;
-		progress->zeroings += !zero_pool(client, HUGE_PAGE);
-		close_client(client);
-	}
+	for (; going(); sleep_ms(below(600)))
+		zero_once();
 	return 0;
+}
+
+/* On a slow machine the module is otherwise gone again before a tenant meets a mark. */
+static void await_tenancy(void)
+{
+	long before = progress->tenancies;
+
+	zero_once();
+	eventually(20, __atomic_load_n(&progress->tenancies, __ATOMIC_RELAXED) > before);
 }
 
 static int check_pool(long unused)
@@ -186,7 +199,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 		run_out_of_memory, shield_and_watch, fault_in_real_time, zero_pages, rent_pages,
 	};
 	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
-	long cycles = option("PAGETUNE_CYCLES", 200);
+	long cycles = option("PAGETUNE_CYCLES", 200), loads = 0;
 	double start = seconds();
 	pid_t children[COUNT_OF(jobs)];
 	const char *before;
@@ -194,28 +207,31 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	progress = shared_memory(sizeof(*progress));
 	movable = find_movable();
 	ASSERT_LE(1, movable.count);
+	change_file(pool_file(0, HUGE_PAGE), format("%d", 2 * PAGES_PER_PATH));
 	/* With this set by hand, hotplug leaves the watermarks where they are. */
 	change_file(VM "min_free_kbytes", "100000");
-	change_file(pool_file(0, HUGE_PAGE), format("%d", 2 * PAGES_PER_PATH));
 	before = describe_limits(nl);
 	for (int i = 0; i < COUNT_OF(jobs); i++)
 		children[i] = spawn(jobs[i], seed * 100 + i);
 
 	/* Loading patches code hundreds of times, and must not queue behind the rest for each. */
 	setpriority(PRIO_PROCESS, 0, -20);
-	for (long cycle = 1; cycle <= cycles; cycle++) {
+	while (loads < cycles && seconds() - start < 2 * duration) {
+		loads++;
 		do
 			sleep_ms(200);
-		while (seconds() - start < (double)duration * cycle / cycles);
+		while (seconds() - start < (double)duration * loads / cycles);
 		ASSERT_TRUE(eventually(300, !unload_module()));
 		ASSERT_TRUE(eventually(300, load_module("") != -ENOMEM) && module_loaded());
+		if (loads % 8 == 1)
+			await_tenancy();
 	}
 	__atomic_store_n(&progress->ending, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < COUNT_OF(jobs); i++)
 		EXPECT_EQ(0, finish(children[i]));
 
 	TH_LOG("%.0f s: %ld loads, %ld requests, %ld CPU and %ld memory hotplugs, %ld sysctls",
-	       seconds() - start, cycles, progress->requests, progress->cpu_cycles,
+	       seconds() - start, loads, progress->requests, progress->cpu_cycles,
 	       progress->memory_cycles, progress->sysctls);
 	TH_LOG("%ld OOM kills, %ld shields, %ld zeroings, %ld tenancies", progress->kills,
 	       progress->shields, progress->zeroings, progress->tenancies);

@@ -8,6 +8,7 @@
 #include <linux/memory_hotplug.h>
 
 #include "compat/handover.h"
+#include "compat/pages.h"
 #include "core/event.h"
 #include "core/isolation.h"
 #include "core/zones.h"
@@ -50,6 +51,8 @@ static struct page *find_range(unsigned long pages, gfp_t gfp)
 	if (job.asked)
 		return NULL;
 	job.asked = true;
+	/* The kernel takes a new page that still waits in a batch for an unmovable one. */
+	pt_settle_pages();
 	job.err = pt_zones_lock(job.req);
 	if (job.err)
 		return NULL;

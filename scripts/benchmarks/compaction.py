@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from .common import WORKLOAD, Job, in_guest
+from .common import WORKLOAD, Job, documents, in_guest
 
 BLOCKS = 50
 # Huge pages count as gained blocks, less the free blocks that they used up.
@@ -49,6 +49,20 @@ def thpscale(kernel: str, first: str) -> str:
     text = in_guest(kernel, f"{WORKLOAD} thpscale {first}")
     return (f"{kernel:<7}thpscale {'after compact' if first else 'alone':<14}"
             + text.splitlines()[-1])
+
+
+def scans(kernel: str) -> str:
+    text = in_guest(kernel, f"pagetune stat --json -- {WORKLOAD} thpscale "
+                            "2>/dev/null")
+    counts = documents(text)[0]["compaction"]
+    return (f"{kernel:<7}thpscale: migration scans "
+            f"{counts['migrate_scanned_pages']}, free scans "
+            f"{counts['free_scanned_pages']}, moved {counts['moved_pages']}, "
+            f"rescanned {counts['observer']['rescanned_pages']}")
+
+
+def scan_jobs(kernels: list[str]) -> list[Job]:
+    return [partial(scans, kernel) for kernel in kernels]
 
 
 def jobs(kernels: list[str]) -> list[Job]:

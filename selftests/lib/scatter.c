@@ -13,7 +13,10 @@
 #define BLOCKS_PER_STEP	16
 #define BYTES_PER_STEP	(HUGE_PAGE / 2)
 #define PLUG_BYTES	(160 * MIB)
+#define HOLED_BYTES	(16 * MIB)
 #define MOST_RANGES	64
+
+static long kept[MOST_RANGES];
 
 static void set_pool(long pages)
 {
@@ -29,18 +32,35 @@ static void pin(char *page)
 		die("cannot pin a page");
 }
 
+static unsigned long range_of(char *page)
+{
+	return PAGES(pfn_of(page)) / GIGANTIC % MOST_RANGES;
+}
+
+/* By whole blocks: small holes would draw other processes' pages into the ranges. */
 static void thin_out(char *memory, size_t size, bool pins)
 {
-	long kept[MOST_RANGES] = {};
-
 	for (char *page = memory; page < memory + size; page += PAGES(1)) {
-		unsigned long pfn = pfn_of(page), range = PAGES(pfn) / GIGANTIC % MOST_RANGES;
+		unsigned long range = range_of(page);
 
-		if (pfn % 8 < (range < 4 ? 0 : range - 3) * 2 % 8)
+		if (range > 3 && pfn_of(page) / BLOCK_PAGES % 4 < (range - 3) % 4)
 			madvise(page, PAGES(1), MADV_DONTNEED);
 		else if (!kept[range]++ && pins)
 			pin(page);
 	}
+}
+
+/* Those pages go here instead. */
+static void punch_holes(char *memory, size_t size)
+{
+	for (char *page = memory; page < memory + size; page += PAGES(2)) {
+		madvise(page, PAGES(1), MADV_DONTNEED);
+		kept[range_of(page + PAGES(1))]++;
+	}
+}
+
+static void print_ranges(void)
+{
 	for (long range = 0; range < MOST_RANGES; range++)
 		if (kept[range])
 			printf("range %ld %ld\n", range * GIGANTIC / PAGES(1), kept[range]);
@@ -71,7 +91,9 @@ void scatter(enum scattering how)
 	}
 	set_pool(huge_pages);
 	close(file);
-	munmap(plug, PLUG_BYTES);
+	munmap(plug, PLUG_BYTES - HOLED_BYTES);
 	thin_out(memory, size, how == SCATTER_PINS);
+	punch_holes(plug + PLUG_BYTES - HOLED_BYTES, HOLED_BYTES);
+	print_ranges();
 	madvise(memory, size, MADV_DONTFORK);
 }

@@ -70,14 +70,11 @@ std::vector<Range> read_ranges(Module& module, const Selection& zones, unsigned 
     return ranges;
 }
 
-pagetune_outcome grow_from(Module& module, const Range& range, std::uint64_t pages,
-                           const RequestFlags& flags) {
-    return static_cast<pagetune_outcome>(module
-                                             .call(request_with(PAGETUNE_CMD_POOL_GROW, flags)
-                                                       .u64(PAGETUNE_A_PFN, range.pfn)
-                                                       .u32(PAGETUNE_A_ORDER, range.order)
-                                                       .u64(PAGETUNE_A_PAGES, pages))
-                                             .u32(PAGETUNE_A_OUTCOME));
+void grow_from(Module& module, const Range& range, std::uint64_t pages, const RequestFlags& flags) {
+    module.call(request_with(PAGETUNE_CMD_POOL_GROW, flags)
+                    .u64(PAGETUNE_A_PFN, range.pfn)
+                    .u32(PAGETUNE_A_ORDER, range.order)
+                    .u64(PAGETUNE_A_PAGES, pages));
 }
 
 }  // namespace pagetune

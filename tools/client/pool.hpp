@@ -25,8 +25,7 @@ std::uint64_t count_pool_frees(Module& module);
 std::vector<Range> read_ranges(Module& module, const Selection& zones, unsigned order,
                                const std::optional<RequestFlags>& settle);
 
-// `pages` is what the node's pool is to have with the new one.
-pagetune_outcome grow_from(Module& module, const Range& range, std::uint64_t pages,
-                           const RequestFlags& flags);
+// `pages` is what the node's pool is to have with the new one. Only its count shows success.
+void grow_from(Module& module, const Range& range, std::uint64_t pages, const RequestFlags& flags);
 
 }  // namespace pagetune

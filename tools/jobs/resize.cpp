@@ -17,6 +17,7 @@ namespace {
 
 // So that progress, a signal and the timeout are seen in between.
 constexpr std::uint64_t bytes_per_write = std::uint64_t{1} << 30;
+constexpr int most_tries = 3;
 
 // Of one node's pool.
 struct Growth {
@@ -152,9 +153,15 @@ bool take_range(Growth& growth, const Range& range) {
         growth.result.left_to_kernel++;
         return ask_for(growth, 1);
     }
-    if (grow_from(module, range, wanted, flags) != PAGETUNE_OUTCOME_UNSUITABLE)
-        growth.budget -= pages_of(range, PageUse::movable);
-    read_back(growth);
+    // On a busy machine, a page that was just allocated can have the kernel refuse at once.
+    const auto moved = pages_moved_so_far(host);
+    for (int tries = 0;
+         tries < most_tries && growth.result.after < wanted && pages_moved_so_far(host) == moved;
+         tries++) {
+        grow_from(module, range, wanted, flags);
+        read_back(growth);
+    }
+    growth.budget -= std::min(growth.budget, pages_moved_so_far(host) - moved);
     return growth.result.after >= wanted;
 }
 

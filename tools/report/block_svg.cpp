@@ -131,7 +131,7 @@ void draw_range(Drawing& drawing, const Range& range) {
         x += width;
     }
     const auto verdict = fmt::format("node {}: {}", range.node, verdict_on(range));
-    const auto shown = cut_to_width(verdict, 90);
+    const auto shown = cut_to_width(verdict, 78);
     drawing.body += "<g><title>" + xml_text(verdict) + "</title>";
     draw_text(drawing, svg_addresses + bar + 32,
               std::string(shown) + (shown == verdict ? "" : "..."));

@@ -72,7 +72,7 @@ std::string resizing_text(const Snapshot& machine, const PoolGoal& goal, const R
 std::string pools_report(const Survey& survey, const std::vector<HugePool>& pools, Format format) {
     Json list = Json::array();
     std::vector<Row> rows = {{"NODE", "SIZE", "TOTAL", "FREE", "RESERVED", "SURPLUS", "ZEROED",
-                              "MORE", "BY MOVING", "PAGES TO MOVE"}};
+                              "MORE", "BY MOVING", "COST"}};
     for (const auto& pool : pools) {
         const auto more = outlook_of(survey, pool);
         list.push_back({{"node", or_null(pool.node)},
@@ -98,7 +98,8 @@ std::string pools_report(const Survey& survey, const std::vector<HugePool>& pool
     const bool has_more = std::ranges::any_of(
         list, [](const Json& pool) { return !pool["more_at_no_cost"].is_null(); });
     return format_table("rrrrrrrrrr", rows) +
-           (has_more ? wrap("MORE could be had from free memory, and further ones BY MOVING pages. "
+           (has_more ? wrap("MORE could be had from free memory, and further ones BY MOVING as "
+                            "many pages as COST says. "
                             "All sizes draw on the same memory.") +
                            page_size_note(survey.machine)
                      : "") +

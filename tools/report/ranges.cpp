@@ -63,6 +63,8 @@ std::string format_address(std::uint64_t pfn, std::uint64_t page_size) {
 std::string verdict_on(const Range& range) {
     if (is_all(range, PageUse::hugetlb))
         return "all huge pages";
+    if (is_all(range, PageUse::hole))
+        return "no memory";
     std::vector<std::string> parts;
     for (const auto use : blockers_of(range))
         parts.push_back(plural(pages_of(range, use), blocker_for(use).noun) +
