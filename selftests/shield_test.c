@@ -64,6 +64,7 @@ CASE(the_audit_foretells_a_drain)
 
 static long recorded(pid_t sender, int kind, const char *function)
 {
+	bool wants_work = kind == PAGETUNE_NOISE_KIND_WORK;
 	long count = 0;
 
 	for (int i = 0; i < nl->nr_replies; i++) {
@@ -73,7 +74,7 @@ static long recorded(pid_t sender, int kind, const char *function)
 		if (get_number(noise, PAGETUNE_A_NOISE_PID) == sender &&
 		    !strcmp(get_text(noise, PAGETUNE_A_NOISE_NAME), "trigger") &&
 		    find(noise, PAGETUNE_A_NOISE_BY_MM).data &&
-		    is_work == (kind == PAGETUNE_NOISE_KIND_WORK) &&
+		    is_work == wants_work &&
 		    strstr(get_text(noise, PAGETUNE_A_NOISE_FUNCTION), function))
 			count += get_number(noise, PAGETUNE_A_NOISE_COUNT);
 	}
