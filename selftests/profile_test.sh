@@ -41,7 +41,7 @@ test_apply_check_export_and_revert() {
 	exits 0 pagetune profile revert --keep-hooks
 	exits 0 pagetune hooks
 	says 'stat +kept'
-	! grep -q hugeclear "$SYSFS/features" || lacks 'detached'
+	! grep -q hugeclear "$SYSFS/features" || says 'hugeclear +kept'
 }
 
 test_a_refused_profile_changes_nothing() {
