@@ -95,6 +95,13 @@ test_too_many_is_a_failure_that_leaves_the_node_alive() {
 	holds [ "$(cat $OTHER/nr_hugepages)" -gt 100 ]
 }
 
+test_a_timeout_stops_it() {
+	start
+	exits 1 pagetune pool set --size 2M --pages 100000 --node 1 --timeout 1ms --json
+	same '"timeout"' "$(json_value stopped_by)"
+	holds reads $OTHER/nr_hugepages "$(json_value after)"
+}
+
 test_a_profile_states_a_pool() {
 	start
 	printf 'version = 1\n[[pool]]\nnode = 1\nsize = "2M"\npages = 6\n' >pool.toml

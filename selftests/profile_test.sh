@@ -111,4 +111,16 @@ test_stat_counts_the_huge_pages_cleared_meanwhile() {
 	says 'in mode extent: 2 cleared'
 }
 
+test_metrics_count_noise_while_its_hook_is_kept() {
+	need noise
+	echo 1 >"$SYSFS/isolated_cpus"
+	exits 0 pagetune metrics
+	lacks '^pagetune_noise'
+	exits 0 pagetune hooks attach noise --force
+	echo 1 >/proc/sys/vm/stat_refresh
+	exits 0 pagetune metrics
+	says '^pagetune_noise_total\{cpu="1",kind="work"\} [1-9]'
+	says '^pagetune_noise_mm_total\{cpu="1"\} [1-9]'
+}
+
 run_tests pagetune
