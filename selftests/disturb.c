@@ -7,6 +7,8 @@
  *	of three pulls, or that it hangs.
  * disturb storm DRAINS
  *	Asks for that many drains beside a real-time task that keeps faulting.
+ * disturb spin
+ *	Starts a real-time task that only spins, says so, and waits to be killed.
  */
 #include "lib/system.h"
 #include "lib/triggers.h"
@@ -41,11 +43,14 @@ int main(int argc, char **argv)
 	struct pull storm;
 
 	if (argc < 2 || !getenv("PAGETUNE_DISPOSABLE"))
-		die("usage, with PAGETUNE_DISPOSABLE set: disturb other|fifo|storm DRAINS");
+		die("usage, with PAGETUNE_DISPOSABLE set: disturb other|fifo|spin|storm DRAINS");
 	setlinebuf(stdout);
 	pin_to(0);
 	start_victim(strcmp(argv[1], "other") ? SCHED_FIFO : SCHED_OTHER);
-	if (argc > 2) {
+	if (!strcmp(argv[1], "spin")) {
+		puts("spinning");
+		pause();
+	} else if (argc > 2) {
 		have_spinner(KEEP_FAULTING);
 		storm = pull(trigger_named("fadvise"), atol(argv[2]));
 		printf("%s after %ld drains and %ld switches\n", storm.hung ? "hangs" : "done",

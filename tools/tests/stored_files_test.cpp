@@ -5,6 +5,7 @@
 #include "parse/profile_file.hpp"
 #include "parse/snapshot_file.hpp"
 #include "report/difference.hpp"
+#include "report/json.hpp"
 #include "report/metrics.hpp"
 #include "system/machine.hpp"
 #include "tests/examples.hpp"
@@ -171,6 +172,24 @@ TEST(Version1, StillOpensWhole) {
     EXPECT_EQ(bypassed_cpus(machine), IdList{1});
     EXPECT_EQ(check_profile(read_profile("tools/tests/stored/profile-1.toml"), machine).size(), 0U);
     EXPECT_EQ(profile_of(machine).attach.size(), 1U);
+}
+
+// As 0.2.0 wrote them, with every key that it had. Never change them.
+TEST(Version1, OfTheSecondReleaseStillOpensWhole) {
+    const auto saved = read_file("tools/tests/stored/snapshot-0.2.0.json");
+    const auto machine = parse_snapshot("s", saved);
+    const auto again = Json::parse(write_snapshot(machine)).flatten();
+    const auto original = Json::parse(saved).flatten();
+    for (const auto& [key, value] : original.items())
+        EXPECT_EQ(again.value(key, Json("missing")), value) << key;
+
+    const auto text = read_file("tools/tests/stored/profile-0.2.0.toml");
+    const auto profile = parse_profile("p", text);
+    EXPECT_EQ(write_profile(profile), text);
+    // The snapshot also has an override that was to end by itself.
+    const auto drift = check_profile(profile, machine);
+    ASSERT_EQ(drift.size(), 1U);
+    EXPECT_EQ(drift[0].actual, "batch 10, high 200");
 }
 
 TEST(Diff, NamesWhatMoved) {
