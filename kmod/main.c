@@ -60,7 +60,7 @@ static const struct part parts[] = {
 	{ pt_audit_init },
 	{ pt_noise_init, pt_noise_exit },
 	{ pt_shield_init, pt_shield_exit },
-	{ pt_pool_zero_init },
+	{ pt_pool_zero_init, pt_pool_zero_exit },
 	{ pt_ranges_init },
 	{ pt_pool_grow_init },
 	{ pt_checks_init },

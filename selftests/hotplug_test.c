@@ -2,6 +2,7 @@
 /* CPUs and memory that come and go while overrides and bypass are in force. */
 #include <fcntl.h>
 #include <linux/mman.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 
@@ -123,8 +124,6 @@ static pid_t start_stuck_offlining(int pipe_ends[2])
 	/* Only a busy module can tell that offlining has stopped making progress. */
 	if (!eventually(60, call(nl, draining(0)) == -EBUSY))
 		die("offlining did not get stuck");
-	if (dump(nl, request(PAGETUNE_CMD_ZONE_GET)) != -EBUSY)
-		die("a dump did not give way to offlining");
 	return offliner;
 }
 
@@ -136,48 +135,92 @@ static void unpin(int pipe_ends[2])
 		die("cannot empty the pipe");
 }
 
-static int unload(long unused)
-{
-	return -unload_module();
-}
-
-/* Root waits for seconds, in many short sleeps. */
 static int read_as_nobody(long unused)
 {
-	int file = open(zone_file(home, "cached_pages"), O_RDONLY);
-	long sleeps;
-	char digit;
-
 	if (setuid(65534))
 		die("cannot drop privilege");
-	sleeps = read_field("/proc/self/status", "voluntary_ctxt_switches:");
-	if (read(file, &digit, 1) != -1 || errno != EBUSY)
-		return 1;
-	return read_field("/proc/self/status", "voluntary_ctxt_switches:") > sleeps + 5 ? 2 : 0;
+	return strcmp(read_text(zone_file(home, "high")), "100");
 }
 
-CASE(disabled_lists_are_left_alone_even_by_unloading)
+static bool command_says(const char *words, const char *pattern)
 {
-	pid_t offliner, unloader;
+	return !system(format("pagetune %s >/tmp/said; [ $? != 1 ] && grep -Eq '%s' /tmp/said",
+			      words, pattern));
+}
+
+/* Without the address of mem_hotplug_lock, the module could not stop waiting for it. */
+static bool can_try_hotplug_lock(void)
+{
+	return !getenv("PAGETUNE_PARAMETERS") &&
+	       !system("grep -q ' mem_hotplug_lock$' /proc/kallsyms");
+}
+
+CASE(offlining_that_is_stuck_stops_neither_looking_nor_unloading)
+{
 	int pipe_ends[2];
+	pid_t offliner;
 	bool disables;
 
 	NEED_MOVABLE();
+	NEED_COMMAND();
 	ASSERT_DONE(steer());
 	offliner = start_stuck_offlining(pipe_ends);
 	EXPECT_EQ(0, finish(spawn(read_as_nobody, 0)));
+	EXPECT_EQ(100, get_number(pageset_record(nl, home.node, home.zone, home.cpu),
+				  PAGETUNE_A_PAGESET_OVERRIDE_HIGH));
+	EXPECT_TRUE(command_says("show", "Movable"));
+	EXPECT_TRUE(command_says("doctor --json", "findings"));
+	EXPECT_TRUE(command_says("metrics", "zone_steered_cpus.* [1-9]"));
+	EXPECT_TRUE(command_says("frag", "Movable"));
+
 	/* Kernels from before the pageset lock may not disable the lists at all. */
 	disables = has_feature("remote-drain");
-	EXPECT_TRUE(!disables || reread(movable_pageset()).batch == 1);
-	unloader = spawn(unload, 0);
-	ASSERT_TRUE(eventually(20, !module_loaded()));
-	sleep_ms(300);
+	EXPECT_EQ(can_try_hotplug_lock() ? 0 : -EWOULDBLOCK, unload_module());
+	EXPECT_TRUE(module_loaded() || reread(home).batch == home.batch);
+	EXPECT_TRUE(module_loaded() || reread(home_pageset(0)).batch > 1);
 	EXPECT_TRUE(!disables || reread(movable_pageset()).batch == 1);
 
+	kill(offliner, SIGKILL);
+	finish(offliner);
+	EXPECT_TRUE(eventually(10, !module_loaded() || !unload_module()));
+	EXPECT_EQ(home.batch, reread(home).batch);
+	EXPECT_TRUE(!disables || !has_limits(movable_pageset(), 10, 100));
+}
+
+/* Detaching would wait for RCU Tasks, and so for the offlining. */
+CASE(offlining_that_is_stuck_refuses_what_would_wait_for_it)
+{
+	int pipe_ends[2];
+	pid_t offliner;
+
+	NEED_MOVABLE();
+	NEED("hugeclear");
+	ASSERT_DONE(call(nl, forced(clearing(PAGETUNE_CLEAR_MODE_AUTO))));
+	offliner = start_stuck_offlining(pipe_ends);
+	EXPECT_EQ(-EWOULDBLOCK, unload_module());
+	EXPECT_EQ(0, call(nl, forced(clearing(PAGETUNE_CLEAR_MODE_OFF))));
+	EXPECT_TRUE(has_settings(nl));
 	unpin(pipe_ends);
 	EXPECT_EQ(0, finish(offliner));
-	EXPECT_EQ(0, finish(unloader));
-	EXPECT_EQ(home.batch, reread(home).batch);
+	EXPECT_EQ(0, unload_module());
+}
+
+CASE(offlining_that_began_before_loading_leaves_proc_to_look_at)
+{
+	int pipe_ends[2];
+	pid_t offliner;
+
+	NEED_MOVABLE();
+	NEED_COMMAND();
+	SKIP_UNLESS(can_try_hotplug_lock(), "needs the address of mem_hotplug_lock");
+	offliner = start_stuck_offlining(pipe_ends);
+	reload_module("");
+	EXPECT_EQ(-EBUSY, dump(nl, request(PAGETUNE_CMD_ZONE_GET)));
+	EXPECT_TRUE(command_says("show", "Movable"));
+	EXPECT_TRUE(command_says("metrics", "module_loaded 1"));
+	EXPECT_EQ(0, unload_module());
+	unpin(pipe_ends);
+	EXPECT_EQ(0, finish(offliner));
 }
 
 CASE(soft_offlining_while_settings_change)

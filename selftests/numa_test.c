@@ -22,6 +22,9 @@ CASE(the_counters_stop_and_start)
 	EXPECT_EQ(0, read_number(SYSFS "numa_stat"));
 	EXPECT_EQ(0, hits_counted_in_a_load());
 
+	ASSERT_EQ(0, write_text(SYSFS "numa_stat", "on"));
+	ASSERT_EQ(0, write_text(SYSFS "numa_stat", "off"));
+	EXPECT_EQ(0, read_number(VM "numa_stat"));
 	ASSERT_EQ(0, write_text(SYSFS "numa_stat", "1"));
 	EXPECT_EQ(1, read_number(VM "numa_stat"));
 	EXPECT_LE(4 * MIB / getpagesize(), hits_counted_in_a_load());

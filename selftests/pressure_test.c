@@ -122,8 +122,9 @@ CASE(the_guard_saves_a_request_that_stock_kills)
 
 	reload_module("early_relief=0");
 	ASSERT_DONE(call(nl, guarding(1)));
-	for (int round = 0; round < 20 && !guard_count(PAGETUNE_A_GUARD_KILLS_AVERTED); round++)
+	for (int round = 0; round < 20 && !guard_count(PAGETUNE_A_GUARD_RESCUES); round++)
 		EXPECT_FALSE(hog_after_filling(most - SLACK).killed);
+	EXPECT_TRUE(eventually(30, guard_count(PAGETUNE_A_GUARD_KILLS_AVERTED) == 1));
 	EXPECT_EQ(kills, vmstat("oom_kill"));
 	EXPECT_TRUE(eventually(30, !system("dmesg | grep -q 'guard: .* kills averted: [1-9]'")));
 }
@@ -137,6 +138,49 @@ CASE(a_deserved_kill_comes_with_empty_lists)
 	ASSERT_DONE(call(nl, guarding(1)));
 	EXPECT_LE(most - SLACK, hog_after_filling(NO_END).mib);
 	EXPECT_GE(256, listed_at_last_kill());
+}
+
+CASE(a_deserved_kill_that_was_put_off_is_not_averted)
+{
+	NEED("guard");
+	START_SHORTAGE();
+	lengthen_lists();
+	reload_module("early_relief=0");
+	ASSERT_DONE(call(nl, guarding(1)));
+	for (int round = 0; round < 20 && !guard_count(PAGETUNE_A_GUARD_RESCUES); round++)
+		EXPECT_TRUE(hog_after_filling(NO_END).killed);
+	EXPECT_LT(0, guard_count(PAGETUNE_A_GUARD_RESCUES));
+	/* The victim's memory is back, which after 2 s would count. */
+	sleep_ms(3000);
+	EXPECT_EQ(0, guard_count(PAGETUNE_A_GUARD_KILLS_AVERTED));
+}
+
+static _Noreturn int wait_to_be_killed(long unused)
+{
+	write_text("/proc/self/oom_score_adj", "1000");
+	for (;;)
+		pause();
+}
+
+CASE(a_deserved_kill_by_sysrq_is_not_put_off)
+{
+	long kills = vmstat("oom_kill");
+	pid_t victim;
+
+	NEED("guard");
+	START_SHORTAGE();
+	reload_module("early_relief=0");
+	ASSERT_DONE(call(nl, guarding(1)));
+	victim = spawn(wait_to_be_killed, 0);
+	ASSERT_TRUE(eventually(30, read_number(format("/proc/%d/oom_score_adj", victim))));
+	/* Then the zones are below their high watermarks, with pages on the lists. */
+	change_file(VM "watermark_scale_factor", "3000");
+	ASSERT_DONE(let_home_hold(10, 3300));
+	fill_lists(home.cpu, PAGES(2560));
+	ASSERT_EQ(0, write_text("/proc/sysrq-trigger", "f"));
+	EXPECT_TRUE(eventually(10, vmstat("oom_kill") == kills + 1));
+	EXPECT_EQ(0, guard_count(PAGETUNE_A_GUARD_RESCUES));
+	stop(victim);
 }
 
 static _Noreturn int churn_own_node(long cpu)
@@ -166,7 +210,7 @@ CASE(lists_of_a_roomy_node_put_off_no_kill)
 	EXPECT_TRUE(run_hog(NO_END, 0).killed);
 	stop(load);
 	EXPECT_LT(0, guard_count(PAGETUNE_A_GUARD_RETURNED_PAGES));
-	EXPECT_GE(1, guard_count(PAGETUNE_A_GUARD_KILLS_AVERTED));
+	EXPECT_GE(1, guard_count(PAGETUNE_A_GUARD_RESCUES));
 }
 
 static bool announces_for(struct client *monitor, int type, const char *name)

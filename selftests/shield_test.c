@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Naming what disturbs the last CPU, which must be nohz_full, and keeping it away. */
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/wait.h>
 
 #include "lib/fixture.h"
 #include "lib/fragment.h"
 #include "lib/tracing.h"
 #include "lib/triggers.h"
+#include "lib/vcpu.h"
 
 #define ATTEMPTS 12
 
@@ -228,6 +231,97 @@ CASE(giving_way_leaves_nothing_stuck_behind_the_spinner)
 	ASSERT_DONE(call(nl, forced(shielding("", false))));
 	EXPECT_FALSE(has_settings(nl));
 	stop(spinner);
+}
+
+/* It stays in the kernel for seconds at a time, where it cannot give way. */
+static _Noreturn int starve_workers(long unused)
+{
+	int from = open("/dev/urandom", O_RDONLY), to = open("/dev/null", O_WRONLY);
+	struct sched_param parameter = { .sched_priority = 1 };
+
+	pin_to(home.cpu);
+	if (sched_setscheduler(0, SCHED_FIFO, &parameter))
+		die("cannot become a real-time task");
+	while (sendfile(to, from, NULL, INT32_MAX) > 0)
+		;
+	die("cannot copy inside the kernel");
+}
+
+static int refresh_counters(long unused)
+{
+	return -write_text(VM "stat_refresh", "1");
+}
+
+static bool has_ended(pid_t child)
+{
+	return waitpid(child, NULL, WNOHANG) == child;
+}
+
+CASE(giving_way_has_a_deadline)
+{
+	pid_t above, starver, waiter;
+	long before;
+
+	NEED_GUEST();
+	change_file("/proc/sys/kernel/sched_rt_runtime_us", "-1");
+	wakeups = shared_memory(sizeof(*wakeups));
+	ASSERT_DONE(raise_shield(true));
+	above = spawn(wake_often, 50);
+	starver = spawn(starve_workers, 0);
+	ASSERT_TRUE(eventually(30, read_field(format("/proc/%d/status", starver),
+					      "nonvoluntary_ctxt_switches:") > 10));
+	waiter = spawn(refresh_counters, 0);
+
+	EXPECT_TRUE(eventually(10, audited(PAGETUNE_A_AUDIT_GAVE_UP) > 1));
+	before = __atomic_load_n(wakeups, __ATOMIC_RELAXED);
+	EXPECT_TRUE(eventually(10, __atomic_load_n(wakeups, __ATOMIC_RELAXED) > before + 20));
+	stop(starver);
+	EXPECT_TRUE(eventually(30, has_ended(waiter)));
+	stop(above);
+}
+
+static int compact_memory(long unused)
+{
+	return -write_text(VM "compact_memory", "1");
+}
+
+CASE(the_shield_covers_a_kvm_guest)
+{
+	pid_t vcpu, waiter;
+
+	NEED_GUEST();
+	NEED("audit");
+	SKIP_UNLESS(has_kvm(), "needs KVM on x86-64");
+	ASSERT_DONE(raise_shield(false));
+	vcpu = start_vcpu();
+	for (int i = 0; i < 4; i++) {
+		have_vcpu_fault();
+		EXPECT_TRUE(eventually(2, !audited(PAGETUNE_A_AUDIT_BATCHED_FOLIOS)));
+	}
+	waiter = spawn(compact_memory, 0);
+	EXPECT_TRUE(eventually(30, has_ended(waiter)));
+
+	ASSERT_DONE(raise_shield(true));
+	waiter = spawn(refresh_counters, 0);
+	EXPECT_TRUE(eventually(30, has_ended(waiter)));
+	stop(vcpu);
+}
+
+CASE(the_shield_follows_kvm_as_a_module)
+{
+	pid_t vcpu;
+
+	NEED_GUEST();
+	NEED("audit");
+	SKIP_UNLESS(has_kvm() && exists("/sys/module/kvm/initstate") && exists("/drivers"),
+		    "needs KVM's modules");
+	ASSERT_DONE(raise_shield(false));
+	ASSERT_EQ(0, system("rmmod kvm_amd kvm_intel 2>/dev/null; rmmod kvm"));
+	system("for driver in /drivers/*.ko; do insmod $driver; done 2>/dev/null");
+	vcpu = start_vcpu();
+	have_vcpu_fault();
+	EXPECT_TRUE(eventually(2, !audited(PAGETUNE_A_AUDIT_BATCHED_FOLIOS)));
+	stop(vcpu);
 }
 
 static const char *said;

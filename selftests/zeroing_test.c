@@ -233,6 +233,59 @@ CASE(letting_go_of_the_hook_voids_every_mark)
 	}
 }
 
+static int switch_zeroing(int on)
+{
+	return call(nl, forced(put_u32(request(PAGETUNE_CMD_POOL_ZERO_SET), PAGETUNE_A_ENABLED, on)));
+}
+
+CASE(zeroing_is_a_setting_of_its_own)
+{
+	struct message *message;
+
+	NEED("pool-zero");
+	ASSERT_DONE(call(nl, forced(keeping("hugeclear"))));
+	make_zeroed_pool();
+	message = put_text(request(PAGETUNE_CMD_HOOK_SET), PAGETUNE_A_NAME, "hugeclear");
+	ASSERT_DONE(call(nl, put_flag(message, PAGETUNE_A_KEEP_ZEROING)));
+	EXPECT_EQ(-EINVAL, switch_zeroing(2));
+	EXPECT_EQ(POOL_PAGES, zeroed_pages(nl, HUGE_PAGE));
+
+	ASSERT_DONE(switch_zeroing(0));
+	EXPECT_FALSE(has_settings(nl));
+	EXPECT_EQ(-ESTALE, call(nl, zeroing(0, HUGE_PAGE, false)));
+	ASSERT_EQ(0, stale_pages());
+	ASSERT_DONE(switch_zeroing(1));
+	EXPECT_EQ(0, stale_pages());
+	EXPECT_EQ(0, spared_bytes());
+}
+
+static int load_patch(const char *claim)
+{
+	return system(format("insmod %s claim=%s", getenv("PAGETUNE_RIVAL"), claim));
+}
+
+CASE(a_live_patch_voids_every_mark)
+{
+	NEED("pool-zero");
+	SKIP_UNLESS(getenv("PAGETUNE_RIVAL") && exists("/sys/kernel/livepatch"),
+		    "needs live patching, and the module of selftests/rival");
+	make_zeroed_pool();
+	ASSERT_EQ(0, load_patch("other"));
+	EXPECT_EQ(0, zeroed_pages(nl, HUGE_PAGE));
+	EXPECT_EQ(0, call(nl, zeroing(0, HUGE_PAGE, false)));
+	EXPECT_EQ(POOL_PAGES, zeroed_pages(nl, HUGE_PAGE));
+	ASSERT_EQ(0, system("rmmod rival"));
+
+	ASSERT_EQ(0, load_patch("free"));
+	EXPECT_FALSE(has_feature("pool-zero"));
+	EXPECT_EQ(-EOPNOTSUPP, zero_pool(nl, HUGE_PAGE));
+	EXPECT_EQ(0, stale_pages());
+	EXPECT_EQ(0, spared_bytes());
+	ASSERT_EQ(0, system("rmmod rival"));
+	EXPECT_EQ(0, call(nl, zeroing(0, HUGE_PAGE, false)));
+	EXPECT_EQ(POOL_PAGES, zeroed_pages(nl, HUGE_PAGE));
+}
+
 CASE(the_next_load_trusts_no_mark)
 {
 	NEED("pool-zero");
@@ -282,7 +335,8 @@ CASE(tenants_never_fail_beside_the_zeroer)
 
 CASE(it_is_off_where_the_lists_cannot_be_reached)
 {
-	static const char * const needed[] = { "hugetlb_lock", "hstates", "ftrace_is_dead" };
+	static const char * const needed[] = { "hugetlb_lock", "hstates", "ftrace_is_dead",
+					       "ftrace_ops_list" };
 
 	NEED("pool-zero");
 	for (int i = 0; i < COUNT_OF(needed); i++) {

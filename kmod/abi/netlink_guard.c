@@ -10,7 +10,8 @@ static int fill_guard(struct sk_buff *skb, const void *data)
 	return pt_put_flag(skb, PAGETUNE_A_GUARD_ENABLED, state->enabled) ?:
 	       pt_put_u64(skb, PAGETUNE_A_GUARD_DRAINS, state->drains) ?:
 	       pt_put_u64(skb, PAGETUNE_A_GUARD_RETURNED_PAGES, state->returned_pages) ?:
-	       pt_put_u64(skb, PAGETUNE_A_GUARD_KILLS_AVERTED, state->kills_averted);
+	       pt_put_u64(skb, PAGETUNE_A_GUARD_KILLS_AVERTED, state->kills_averted) ?:
+	       pt_put_u64(skb, PAGETUNE_A_GUARD_RESCUES, state->rescues);
 }
 
 int pt_nl_guard_get(struct pt_call *call)

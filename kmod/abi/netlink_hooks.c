@@ -34,14 +34,18 @@ int pt_nl_put_hooks(struct sk_buff *skb)
 static int keep_hook(struct pt_call *call, struct named_state *after)
 {
 	int err = pt_get_text(call, call->attrs[PAGETUNE_A_NAME], &after->name);
+	struct pt_keeping how = {
+		.keep = pt_has(call, PAGETUNE_A_KEEP),
+		.temporary = pt_has(call, PAGETUNE_A_TEMPORARY),
+		.keep_extension = pt_has(call, PAGETUNE_A_KEEP_ZEROING),
+	};
 	struct pt_hook *hook;
 
 	if (err)
 		return err;
 	pt_for_each_hook(hook)
 		if (after->name && !strcmp(after->name, hook->name))
-			return pt_hook_keep(&call->req, hook, pt_has(call, PAGETUNE_A_KEEP),
-					    pt_has(call, PAGETUNE_A_TEMPORARY), &after->state);
+			return pt_hook_keep(&call->req, hook, how, &after->state);
 	return pt_refuse(&call->req, -EINVAL, "no such hook");
 }
 

@@ -63,7 +63,8 @@ static int fill_state(struct sk_buff *skb, const void *unused)
 	       pt_put_u64(skb, PAGETUNE_A_SKIPPED_CLEARS, counts.skipped) ?:
 	       pt_put_u64(skb, PAGETUNE_A_LEFT_TO_KERNEL, counts.left) ?:
 	       pt_put_u64(skb, PAGETUNE_A_SPARED_BYTES, counts.spared_bytes) ?:
-	       pt_put_u64(skb, PAGETUNE_A_POOL_FREES, pt_pool_frees());
+	       pt_put_u64(skb, PAGETUNE_A_POOL_FREES, pt_pool_frees()) ?:
+	       pt_put_flag(skb, PAGETUNE_A_ZEROING, pt_hugeclear_honours_marks());
 }
 
 int pt_nl_hugeclear_get(struct pt_call *call)

@@ -38,7 +38,8 @@ static int fill_audit(struct sk_buff *skb, const void *data)
 	if (!nest || nla_put_u32(skb, PAGETUNE_A_AUDIT_CPU, cpu) ||
 	    (!pt_feature_off(&pt_feature_audit) && put_pending(skb, pt_audit_cpu(cpu))) ||
 	    pt_put_u64(skb, PAGETUNE_A_AUDIT_SENT_BY_MM, pt_noise_total_by_mm(cpu)) ||
-	    pt_put_u64(skb, PAGETUNE_A_AUDIT_GAVE_WAY, pt_times_gave_way(cpu)))
+	    pt_put_u64(skb, PAGETUNE_A_AUDIT_GAVE_WAY, pt_times_gave_way(cpu)) ||
+	    pt_put_u64(skb, PAGETUNE_A_AUDIT_GAVE_UP, pt_times_gave_up(cpu)))
 		return -EMSGSIZE;
 	for (kind = 1; kind <= PT_NOISE_KINDS; kind++)
 		if (pt_put_u64(skb, PAGETUNE_A_AUDIT_SENT, pt_noise_total(cpu, kind)))

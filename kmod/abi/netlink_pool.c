@@ -30,9 +30,12 @@ static int fill_pool(struct sk_buff *skb, const void *data)
 
 int pt_nl_pool_get(struct pt_call *call)
 {
-	int err = pt_require(&call->req, &pt_feature_pool_zero) ?: pt_zones_lock(&call->req);
 	long *position = &call->cb->args[0];
+	int err;
 
+	/* The count is only a hint, and no reason to keep doctor or metrics waiting. */
+	call->req.no_wait = true;
+	err = pt_require(&call->req, &pt_feature_pool_zero) ?: pt_zones_lock(&call->req);
 	if (err)
 		return err;
 	for (; !err && *position < nr_node_ids * (PT_MOST_ORDER + 1); *position += !err)
@@ -62,6 +65,13 @@ int pt_nl_pool_zero(struct pt_call *call)
 
 	return pt_pool_zero(&call->req, job, &done) ?:
 	       pt_reply(call, 2 * nla_total_size_64bit(sizeof(u64)), fill_zeroed, &done);
+}
+
+int pt_nl_pool_zero_set(struct pt_call *call)
+{
+	if (!pt_has(call, PAGETUNE_A_ENABLED))
+		return pt_refuse(&call->req, -EINVAL, "the attribute enabled is missing");
+	return pt_pool_zero_set(&call->req, nla_get_u32(call->attrs[PAGETUNE_A_ENABLED]));
 }
 
 static int put_slab(struct sk_buff *skb, const struct pt_slab_count *slab)

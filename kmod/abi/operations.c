@@ -104,6 +104,7 @@ static const struct nla_policy hook_set_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_NAME] = TEXT_POLICY,
 	[PAGETUNE_A_KEEP] = { .type = NLA_FLAG },
 	[PAGETUNE_A_TEMPORARY] = { .type = NLA_FLAG },
+	[PAGETUNE_A_KEEP_ZEROING] = { .type = NLA_FLAG },
 };
 
 static const struct nla_policy stat_start_policy[PAGETUNE_A_MAX + 1] = {
@@ -171,6 +172,7 @@ static const struct nla_policy hook_preview_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_NAME] = TEXT_POLICY,
 	[PAGETUNE_A_KEEP] = { .type = NLA_FLAG },
 	[PAGETUNE_A_TEMPORARY] = { .type = NLA_FLAG },
+	[PAGETUNE_A_KEEP_ZEROING] = { .type = NLA_FLAG },
 };
 
 static const struct nla_policy lease_get_policy[PAGETUNE_A_MAX + 1] = {
@@ -240,6 +242,13 @@ static const struct nla_policy pool_grow_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_PAGES] = { .type = NLA_U64 },
 };
 
+static const struct nla_policy pool_zero_set_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+	[PAGETUNE_A_ENABLED] = { .type = NLA_U32 },
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -275,6 +284,7 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_POOL_ZERO] = { pt_nl_pool_zero },
 	[PAGETUNE_CMD_RANGE_GET] = { pt_nl_range_get },
 	[PAGETUNE_CMD_POOL_GROW] = { pt_nl_pool_grow },
+	[PAGETUNE_CMD_POOL_ZERO_SET] = { pt_nl_pool_zero_set },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -346,4 +356,6 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = range_get_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_POOL_GROW, .doit = pt_nl_do,
 	  .policy = pool_grow_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_POOL_ZERO_SET, .doit = pt_nl_do,
+	  .policy = pool_zero_set_policy, .maxattr = PAGETUNE_A_MAX },
 };

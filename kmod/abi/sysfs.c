@@ -54,6 +54,12 @@ int pt_sysfs_number(struct pt_request *req, const char *text, u32 *value)
 	return 0;
 }
 
+static int parse_switch(struct pt_request *req, const char *text, u32 *value)
+{
+	*value = !strcmp(text, "on");
+	return *value || !strcmp(text, "off") ? 0 : pt_sysfs_number(req, text, value);
+}
+
 static ssize_t features_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
 	struct pt_feature *feature;
@@ -156,7 +162,7 @@ static int set_numa_stat(struct pt_request *req, struct kobject *kobj, const cha
 {
 	u32 enabled;
 
-	return pt_sysfs_number(req, text, &enabled) ?: pt_numa_stat_set(req, enabled, false);
+	return parse_switch(req, text, &enabled) ?: pt_numa_stat_set(req, enabled, false);
 }
 
 static ssize_t numa_stat_store(struct kobject *kobj, struct kobj_attribute *attr,
@@ -168,12 +174,6 @@ static ssize_t numa_stat_store(struct kobject *kobj, struct kobj_attribute *attr
 static ssize_t guard_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%d\n", pt_guard_state().enabled);
-}
-
-static int parse_switch(struct pt_request *req, const char *text, u32 *value)
-{
-	*value = !strcmp(text, "on");
-	return *value || !strcmp(text, "off") ? 0 : pt_sysfs_number(req, text, value);
 }
 
 static int set_guard(struct pt_request *req, struct kobject *kobj, const char *text)

@@ -213,6 +213,7 @@ static int sync_node(int nid, unsigned long populated)
 
 static int sync_folders(void)
 {
+	struct pt_request req = { .source = PAGETUNE_SOURCE_MODULE, .no_wait = true };
 	int nid, type, err = 0;
 
 	if (pt_feature_off(&pt_feature_pagesets))
@@ -220,7 +221,7 @@ static int sync_folders(void)
 	for_each_node(nid) {
 		unsigned long populated = 0;
 
-		if (!pt_zones_trylock())
+		if (pt_zones_lock(&req))
 			return -EBUSY;
 		for (type = 0; type < MAX_NR_ZONES; type++)
 			if (pt_zone_at(nid * MAX_NR_ZONES + type))

@@ -22,16 +22,9 @@ bool pt_kernel_clears_twice(void)
 
 #ifdef PT_CAN_REDIRECT
 
-#define LANDING_PAD	4
-
-typedef int ops_test_fn(struct ftrace_ops *ops, unsigned long ip, void *regs);
-
 DEFINE_STATIC_CALL_NULL(pt_clear_decide, pt_clear_decide_fn);
 DEFINE_STATIC_CALL_NULL(pt_clear_page, pt_clear_page_fn);
-DEFINE_STATIC_CALL_NULL(pt_ftrace_ops_test, ops_test_fn);
 
-/* The kernel's list of tracers and patches. NULL where it cannot be searched. */
-static struct ftrace_ops __rcu **all_ops;
 static unsigned long target;
 
 /*
@@ -158,35 +151,13 @@ const char *pt_redirect_init(pt_clear_decide_fn *decide, pt_clear_page_fn *clear
 	if (pt_prototype_mismatch(TARGET))
 		return pt_prototype_mismatch(TARGET);
 	target = (unsigned long)pt_function(TARGET);
-	if (target && pt_bind(pt_ftrace_ops_test, "ftrace_ops_test"))
-		all_ops = pt_variable("ftrace_ops_list");
+	pt_patch_rivals_init();
 	return NULL;
 }
 
-/* With IBT the call site follows a landing pad. The kernel only tests @regs for NULL. */
-static bool patches_target(struct ftrace_ops *other)
-{
-	void *regs = other;
-
-	return static_call(pt_ftrace_ops_test)(other, target, regs) ||
-	       static_call(pt_ftrace_ops_test)(other, target + LANDING_PAD, regs);
-}
-
-/* The list and its filters are freed only after every CPU has scheduled. */
 bool pt_redirect_has_rival(void)
 {
-	struct ftrace_ops *other;
-	bool found = false;
-
-	if (!all_ops)
-		return false;
-	preempt_disable();
-	for (other = rcu_dereference_sched(*all_ops); other && !found;
-	     other = rcu_dereference_sched(other->next))
-		found = other != &ops && (READ_ONCE(other->flags) & FTRACE_OPS_FL_IPMODIFY) &&
-			patches_target(other);
-	preempt_enable();
-	return found;
+	return pt_patch_has_rival(&ops, target);
 }
 
 int pt_redirect_attach(void)

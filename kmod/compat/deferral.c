@@ -3,8 +3,15 @@
 
 #include "compat/deferral.h"
 #include "compat/symbols.h"
+#include "probes.h"
 
-#if defined(IRQ_WORK_INIT_HARD) && defined(CONFIG_IRQ_WORK)
+#ifdef PT_HAVE_WQ_PERCPU
+#define PER_CPU_QUEUE	WQ_PERCPU
+#elif defined(PT_HAVE_WQ_BOUND_BY_DEFAULT)
+#define PER_CPU_QUEUE	0
+#endif
+
+#if defined(IRQ_WORK_INIT_HARD) && defined(CONFIG_IRQ_WORK) && defined(PER_CPU_QUEUE)
 typedef bool match_fn(struct callback_head *head, void *data);
 typedef struct callback_head *(cancel_fn)(struct task_struct *task, match_fn match, void *data);
 
@@ -49,10 +56,15 @@ void pt_kick(struct irq_work *kick, int cpu)
 	if (cpu_online(cpu))
 		static_call(pt_queue_irq_work)(kick, cpu);
 }
+
+struct workqueue_struct *pt_alloc_percpu_queue(const char *name)
+{
+	return alloc_workqueue("%s", PER_CPU_QUEUE | WQ_MEM_RECLAIM, 0, name);
+}
 #else
 const char *pt_deferral_init(void)
 {
-	return "this kernel has no interrupt work that we know";
+	return "this kernel has no irq work or workqueues that we know";
 }
 
 bool pt_task_work_add(struct callback_head *head)
@@ -71,5 +83,10 @@ void pt_kick_init(struct irq_work *kick, void (*function)(struct irq_work *kick)
 
 void pt_kick(struct irq_work *kick, int cpu)
 {
+}
+
+struct workqueue_struct *pt_alloc_percpu_queue(const char *name)
+{
+	return NULL;
 }
 #endif

@@ -5,6 +5,7 @@
 
 #include <linux/irq_work.h>
 #include <linux/sched.h>
+#include <linux/workqueue.h>
 
 /* Returns NULL, or why the rest cannot be used. */
 const char *pt_deferral_init(void);
@@ -18,5 +19,8 @@ bool pt_task_work_cancel(struct task_struct *task, struct callback_head *head);
 void pt_kick_init(struct irq_work *kick, void (*function)(struct irq_work *kick));
 /* Does nothing for a CPU that is offline. Preemption must be off. */
 void pt_kick(struct irq_work *kick, int cpu);
+
+/* It shares each CPU's pool with mm_percpu_wq, and has a rescuer for when no worker can be made. */
+struct workqueue_struct *pt_alloc_percpu_queue(const char *name);
 
 #endif

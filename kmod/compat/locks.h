@@ -17,6 +17,8 @@ void pt_limits_lock_exit(void);
  */
 bool pt_zones_trylock(void);
 void pt_zones_unlock(void);
+/* If not, a try leaves a work item waiting for the lock, and unloading waits for that. */
+bool pt_zones_lock_can_be_tried(void);
 /* For the memory notifier. Where trying takes a while, this spares it. */
 void pt_zones_note_writer(bool holding);
 

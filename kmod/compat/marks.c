@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/bitfield.h>
 #include <linux/hugetlb.h>
-#include <linux/moduleparam.h>
+#include <linux/module.h>
 #include <linux/random.h>
+#include <linux/xarray.h>
 
 #include "compat/marks.h"
 #include "compat/patching.h"
@@ -34,7 +35,13 @@ typedef int is_dead_fn(void);
 
 DEFINE_STATIC_CALL_NULL(pt_ftrace_is_dead, is_dead_fn);
 
+/* Covers writes to the next three, and to loading_patches. */
+static DEFINE_MUTEX(epoch_lock);
 static u32 epoch_now, last_epoch;
+static bool epoch_wanted;
+/* Live patches between MODULE_STATE_COMING and the end of their init, by address. */
+static DEFINE_XARRAY(loading_patches);
+static unsigned long freeing_function;
 static bool attached;
 static DEFINE_PER_CPU(u64, frees);
 
@@ -105,7 +112,11 @@ const char *pt_marks_init(void)
 {
 	if (IS_ENABLED(CONFIG_LTO))
 		return "link-time optimisation may free a page past the hook (CONFIG_LTO)";
-	if (!pt_bind(pt_ftrace_is_dead, "ftrace_is_dead") || !pt_function(FREEING))
+	if (!pt_patch_sees_rivals())
+		return "live patches cannot be seen here: ftrace's list was not found";
+	if (pt_bind(pt_ftrace_is_dead, "ftrace_is_dead"))
+		freeing_function = (unsigned long)pt_function(FREEING);
+	if (!freeing_function)
 		return pt_why_no_symbol(FREEING " or ftrace_is_dead was not found");
 
 	/* Without this, kernel.ftrace_enabled could turn it off and on again. */
@@ -116,6 +127,65 @@ const char *pt_marks_init(void)
 	return NULL;
 }
 
+/* A patch's own callers reach its copy of the function directly, past the eraser. */
+const char *pt_marks_obstacle(void)
+{
+	if (!xa_empty(&loading_patches))
+		return "a live patch is being loaded";
+	if (pt_patch_has_rival(&eraser, freeing_function))
+		return "another patch owns the kernel's function that frees huge pages";
+	return NULL;
+}
+
+static void void_marks(void)
+{
+	lockdep_assert_held(&epoch_lock);
+	/* Whoever is handed a page that the eraser missed must see this. */
+	smp_store_mb(epoch_now, 0);
+}
+
+static void renew_epoch(void)
+{
+	lockdep_assert_held(&epoch_lock);
+	if (!epoch_wanted || epoch_now || pt_marks_obstacle())
+		return;
+	if (GUARD("epoch"))
+		last_epoch = last_epoch + 1 ?: 1;
+	/* No mark may be made before the eraser is in place. */
+	smp_store_release(&epoch_now, last_epoch);
+}
+
+/* A patch takes effect in its module's init, which comes between COMING and LIVE. */
+static int module_changed(struct notifier_block *block, unsigned long state, void *module)
+{
+	if (!is_livepatch_module(module))
+		return NOTIFY_DONE;
+	mutex_lock(&epoch_lock);
+	if (state == MODULE_STATE_COMING)
+		xa_store(&loading_patches, (unsigned long)module, module, GFP_KERNEL | __GFP_NOFAIL);
+	else
+		xa_erase(&loading_patches, (unsigned long)module);
+	if (state != MODULE_STATE_GOING)
+		void_marks();
+	renew_epoch();
+	mutex_unlock(&epoch_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
+
+int pt_marks_watch_patches(void)
+{
+	return register_module_notifier(&module_notifier);
+}
+
+void pt_marks_exit(void)
+{
+	pt_epoch_end();
+	unregister_module_notifier(&module_notifier);
+	xa_destroy(&loading_patches);
+}
+
 int pt_epoch_begin(void)
 {
 	int err = attached ? 0 : pt_patch_attach(&eraser, FREEING);
@@ -123,19 +193,19 @@ int pt_epoch_begin(void)
 	if (err)
 		return err;
 	attached = true;
-	if (!epoch_now) {
-		if (GUARD("epoch"))
-			last_epoch = last_epoch + 1 ?: 1;
-		/* No mark may be made before the eraser is in place. */
-		smp_store_release(&epoch_now, last_epoch);
-	}
+	mutex_lock(&epoch_lock);
+	epoch_wanted = true;
+	renew_epoch();
+	mutex_unlock(&epoch_lock);
 	return pt_epoch() ? 0 : -ENODEV;
 }
 
 void pt_epoch_end(void)
 {
-	/* Whoever is handed a page that the eraser missed must see this. */
-	smp_store_mb(epoch_now, 0);
+	mutex_lock(&epoch_lock);
+	epoch_wanted = false;
+	void_marks();
+	mutex_unlock(&epoch_lock);
 }
 
 bool pt_eraser_attached(void)
@@ -152,6 +222,20 @@ void pt_eraser_detach(void)
 }
 
 #else
+
+const char *pt_marks_obstacle(void)
+{
+	return NULL;
+}
+
+int pt_marks_watch_patches(void)
+{
+	return 0;
+}
+
+void pt_marks_exit(void)
+{
+}
 
 const char *pt_marks_init(void)
 {

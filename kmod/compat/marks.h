@@ -25,6 +25,12 @@
 
 /* Returns NULL, or why there can be no marks. */
 const char *pt_marks_init(void);
+/* Why there can be none for now, or NULL. It does not sleep. */
+const char *pt_marks_obstacle(void);
+
+/* From the first to the second, each live patch that arrives ends the epoch. */
+int pt_marks_watch_patches(void);
+void pt_marks_exit(void);
 
 /* The caller serializes these four. The first attaches the eraser unless that is done. */
 int pt_epoch_begin(void);

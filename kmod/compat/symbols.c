@@ -8,6 +8,7 @@
 
 #include "compat/prototypes.h"
 #include "compat/symbols.h"
+#include "probes.h"
 
 #define MOST_STEPS 1000000
 
@@ -86,11 +87,8 @@ static const char *bind_lookup(void)
 		return "the kernel has no table of symbols (CONFIG_KALLSYMS)";
 	if (!IS_ENABLED(CONFIG_X86_64) && !IS_ENABLED(CONFIG_ARM64))
 		return "private kernel functions are called only on x86-64 and arm64";
-	/* There a static call is a plain call through a pointer. */
-	if (!IS_ENABLED(CONFIG_HAVE_STATIC_CALL) &&
-	    (IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) || IS_ENABLED(CONFIG_CFI_CLANG) ||
-	     IS_ENABLED(CONFIG_CFI)))
-		return "the kernel checks indirect calls and has no static calls";
+	if (!__is_defined(PT_HAVE_SAFE_STATIC_CALLS))
+		return "the kernel checks indirect calls (BTI or CFI), and cannot make direct ones";
 
 	lookup = find_near("kallsyms_lookup_name", (unsigned long)sprint_symbol);
 	if (!lookup || hidden("kallsyms_lookup_name"))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/jump_label.h>
+#include <linux/module.h>
 #include <linux/string.h>
 #include <trace/events/lock.h>
 
@@ -57,6 +58,68 @@ void pt_probes_detach(const struct pt_probe *probes)
 {
 	detach_until(probes, NULL);
 }
+
+/* While the notifier is registered, tracepoint_module_list_mutex covers these. */
+static struct pt_probe *module_probe;
+static struct module *probed_module;
+static int module_error;
+
+static int module_changed(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct module *module = ((struct tp_module *)data)->mod;
+	unsigned int i;
+
+	if (state == MODULE_STATE_GOING && module == probed_module) {
+		pt_probes_detach(module_probe);
+		module_probe->tracepoint = NULL;
+		probed_module = NULL;
+	}
+	if (state != MODULE_STATE_COMING || module_probe->tracepoint)
+		return NOTIFY_DONE;
+
+	for (i = 0; i < module->num_tracepoints; i++)
+		match(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), module_probe);
+	if (!module_probe->tracepoint)
+		return NOTIFY_DONE;
+	module_error = pt_probes_attach(module_probe);
+	if (module_error) {
+		pr_warn("cannot attach to %s: error %d\n", module_probe->name, module_error);
+		module_probe->tracepoint = NULL;
+	} else {
+		probed_module = module;
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
+static bool is_built_in;
+
+/* Registering tells of each loaded module as coming, and unregistering of each as going. */
+int pt_module_probe_attach(struct pt_probe *probe)
+{
+	int err;
+
+	module_probe = probe;
+	module_error = 0;
+	for_each_kernel_tracepoint(match, probe);
+	is_built_in = probe->tracepoint;
+	if (is_built_in)
+		return pt_probes_attach(probe);
+
+	err = register_tracepoint_module_notifier(&module_notifier);
+	if (err || !READ_ONCE(module_error))
+		return err;
+	unregister_tracepoint_module_notifier(&module_notifier);
+	return module_error;
+}
+
+void pt_module_probe_detach(void)
+{
+	if (is_built_in)
+		pt_probes_detach(module_probe);
+	else
+		unregister_tracepoint_module_notifier(&module_notifier);
+}
 #else
 static const char *find_all(struct pt_probe *probes, const char *missing)
 {
@@ -69,6 +132,15 @@ int pt_probes_attach(const struct pt_probe *probes)
 }
 
 void pt_probes_detach(const struct pt_probe *probes)
+{
+}
+
+int pt_module_probe_attach(struct pt_probe *probe)
+{
+	return -EOPNOTSUPP;
+}
+
+void pt_module_probe_detach(void)
 {
 }
 #endif

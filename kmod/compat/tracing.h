@@ -35,4 +35,11 @@ bool pt_is_inner_spin(unsigned int flags);
 int pt_probes_attach(const struct pt_probe *probes);
 void pt_probes_detach(const struct pt_probe *probes);
 
+/*
+ * For a list of one probe, whose tracepoint is built in, or in a module that may come and go.
+ * Only one such probe can be attached at a time.
+ */
+int pt_module_probe_attach(struct pt_probe *probe);
+void pt_module_probe_detach(void);
+
 #endif

@@ -5,6 +5,7 @@
  * hands the lock over if the asker is still waiting.
  */
 #include <linux/completion.h>
+#include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/percpu-rwsem.h>
 #include <linux/workqueue.h>
@@ -30,6 +31,8 @@ static atomic_t errand;
 /* Unbound, so that no one busy CPU can hold it up. */
 static struct workqueue_struct *queue;
 static bool writer_seen;
+/* An abandoned work item holds the module, so that rmmod is refused and does not wait for it. */
+static bool module_held;
 
 static void fetch_lock(struct work_struct *work)
 {
@@ -39,7 +42,10 @@ static void fetch_lock(struct work_struct *work)
 		return;
 	}
 	static_call(pt_put_online_mems)();
-	atomic_set(&errand, IDLE);
+	if (module_held)
+		module_put(THIS_MODULE);
+	/* Pairs with the acquire in ask_for_lock(). */
+	atomic_set_release(&errand, IDLE);
 }
 
 static DECLARE_WORK(fetcher, fetch_lock);
@@ -49,19 +55,32 @@ void pt_zones_note_writer(bool holding)
 	WRITE_ONCE(writer_seen, holding);
 }
 
+bool pt_zones_lock_can_be_tried(void)
+{
+	return !queue;
+}
+
+/* False if the lock was granted after all. */
+static bool abandon(void)
+{
+	module_held = try_module_get(THIS_MODULE);
+	if (atomic_cmpxchg(&errand, ASKED, ABANDONED) == ASKED)
+		return true;
+	if (module_held)
+		module_put(THIS_MODULE);
+	wait_for_completion(&granted);
+	return false;
+}
+
 static bool ask_for_lock(void)
 {
 	bool got = false;
 
 	mutex_lock(&asking_lock);
-	if (!READ_ONCE(writer_seen) && atomic_read(&errand) != ABANDONED) {
+	if (!READ_ONCE(writer_seen) && atomic_read_acquire(&errand) != ABANDONED) {
 		atomic_set(&errand, ASKED);
 		queue_work(queue, &fetcher);
-		got = wait_for_completion_timeout(&granted, PATIENCE);
-		if (!got && atomic_cmpxchg(&errand, ASKED, ABANDONED) == GRANTED) {
-			wait_for_completion(&granted);
-			got = true;
-		}
+		got = wait_for_completion_timeout(&granted, PATIENCE) || !abandon();
 	}
 	mutex_unlock(&asking_lock);
 	return got;

@@ -3,8 +3,10 @@
 
 #include "core/event.h"
 #include "core/hook.h"
+#include "core/hotplug.h"
 #include "core/isolation.h"
 #include "core/lease.h"
+#include "core/zones.h"
 
 LIST_HEAD(pt_hooks);
 
@@ -29,11 +31,39 @@ static void announce(struct pt_request *req, struct pt_hook *hook)
 		.type = PAGETUNE_EVENT_TYPE_HOOK,
 		.source = req->source,
 		.name = hook->name,
-		.temporary = attached && !hook->state.kept,
+		.temporary = attached && !hook->state.kept && !hook->state.extended,
 		.value = &attached,
 	};
 
 	pt_emit(&event);
+}
+
+static bool no_offlining(void)
+{
+	return !pt_offlining_zone();
+}
+
+/* A stuck offlining would hold up the wait for RCU Tasks in a detach, unkillably. */
+static int wait_for_offlining(struct pt_request *req)
+{
+	return pt_wait_for(req, no_offlining, PT_HOTPLUG_BUSY);
+}
+
+static int attach(struct pt_request *req, struct pt_hook *hook)
+{
+	int err;
+
+	pt_unloading_may_wait(true);
+	err = wait_for_offlining(req) ?: hook->attach(req);
+	if (err)
+		pt_unloading_may_wait(false);
+	return err;
+}
+
+static void detach(struct pt_hook *hook)
+{
+	hook->detach();
+	pt_unloading_may_wait(false);
 }
 
 static int update(struct pt_request *req, struct pt_hook *hook, struct pt_hook_state next)
@@ -47,14 +77,14 @@ static int update(struct pt_request *req, struct pt_hook *hook, struct pt_hook_s
 	if (err || req->dry_run)
 		return err;
 
-	if (hook->state.kept && !next.kept && hook->let_go)
-		hook->let_go();
-	if (wanted && !attached)
-		err = hook->attach(req);
-	else if (!wanted && attached)
-		hook->detach();
+	if (wanted != attached)
+		err = wanted ? attach(req, hook) : wait_for_offlining(req);
 	if (err)
 		return err;
+	if (hook->state.extended && !next.extended)
+		hook->retract(req);
+	if (attached && !wanted)
+		detach(hook);
 
 	hook->state = next;
 	if (changes)
@@ -114,7 +144,7 @@ static struct pt_lease lease = {
 	.end = end_temporary,
 };
 
-int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep, bool temporary,
+int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, struct pt_keeping how,
 		 struct pt_hook_state *after)
 {
 	int err = 0;
@@ -122,33 +152,34 @@ int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep, bool t
 	if (mutex_lock_killable(&hooks_lock))
 		return -EINTR;
 	*after = hook->state;
-	if (temporary) {
-		after->leased = keep;
+	if (how.temporary) {
+		after->leased = how.keep;
 		err = pt_lease_check(req, &lease, true);
 	} else {
-		after->kept = keep;
+		after->kept = how.keep;
+		after->extended &= how.keep || how.keep_extension;
 	}
 	err = err ?: update(req, hook, *after);
-	if (!err && temporary && !req->dry_run)
+	if (!err && how.temporary && !req->dry_run)
 		pt_lease_take(req, &lease);
 	mutex_unlock(&hooks_lock);
 	return err;
 }
 
-int pt_hook_keep_and(struct pt_request *req, struct pt_hook *hook,
-		     int (*extend)(struct pt_request *req))
+int pt_hook_extend(struct pt_request *req, struct pt_hook *hook, bool on)
 {
 	struct pt_hook_state before, next;
-	int err;
+	int err = 0;
 
 	if (mutex_lock_killable(&hooks_lock))
 		return -EINTR;
 	before = hook->state;
 	next = before;
-	next.kept = true;
-	err = update(req, hook, next) ?: extend(req);
-	if (err)
-		update_or_keep(req, hook, before);
+	next.extended = on;
+	if (on)
+		err = update(req, hook, next) ?: hook->extend(req);
+	if (err || !on)
+		update_or_keep(req, hook, err ? before : next);
 	mutex_unlock(&hooks_lock);
 	return err;
 }
@@ -162,5 +193,5 @@ int pt_hooks_init(void)
 void pt_hook_exit(struct pt_hook *hook)
 {
 	if (pt_hook_attached(hook->state))
-		hook->detach();
+		detach(hook);
 }

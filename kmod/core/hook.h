@@ -7,11 +7,15 @@
 
 #include "core/request.h"
 
-/* A hook is attached while any of these holds. @leased is a socket's temporary @kept. */
+/*
+ * A hook is attached while any of these holds. @leased is a socket's temporary @kept, and
+ * @extended is its use by a second feature.
+ */
 struct pt_hook_state {
 	bool in_use;
 	bool kept;
 	bool leased;
+	bool extended;
 };
 
 /**
@@ -20,7 +24,8 @@ struct pt_hook_state {
  * @check: refuses where the hook cannot work
  * @attach: may sleep; called without the zones lock
  * @detach: returns once no code of the hook can run
- * @let_go: optional; it is no longer kept, though it may stay attached
+ * @extend: optional; starts the second feature, or in a dry run checks that it could
+ * @retract: with @extend; ends that feature, before any @detach
  * @state: private
  * @link: private
  */
@@ -29,7 +34,8 @@ struct pt_hook {
 	int (*check)(struct pt_request *req);
 	int (*attach)(struct pt_request *req);
 	void (*detach)(void);
-	void (*let_go)(void);
+	int (*extend)(struct pt_request *req);
+	void (*retract)(struct pt_request *req);
 	struct pt_hook_state state;
 	struct list_head link;
 };
@@ -46,7 +52,7 @@ void pt_hook_register(struct pt_hook *hook);
 
 static inline bool pt_hook_attached(struct pt_hook_state state)
 {
-	return state.in_use || state.kept || state.leased;
+	return state.in_use || state.kept || state.leased || state.extended;
 }
 
 /* Takes no lock, since an attach can hold it for long. */
@@ -58,13 +64,19 @@ int pt_hook_use(struct pt_request *req, struct pt_hook *hook);
 /* Where @req may not make the noise of detaching, the hook is kept instead. */
 void pt_hook_unuse(struct pt_request *req, struct pt_hook *hook);
 
+/* To stop keeping a hook for good also ends its extension, unless @keep_extension is set. */
+struct pt_keeping {
+	bool keep;
+	bool temporary;
+	bool keep_extension;
+};
+
 /* @after is the state that results or, in a dry run, would. */
-int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, bool keep, bool temporary,
+int pt_hook_keep(struct pt_request *req, struct pt_hook *hook, struct pt_keeping how,
 		 struct pt_hook_state *after);
 
-/* Keeps it, then calls @extend with no detach under way. If that fails, nothing has changed. */
-int pt_hook_keep_and(struct pt_request *req, struct pt_hook *hook,
-		     int (*extend)(struct pt_request *req));
+/* If @extend fails, nothing has changed. Turning it off leaves the hook as pt_hook_unuse() does. */
+int pt_hook_extend(struct pt_request *req, struct pt_hook *hook, bool on);
 
 /* For unloading, after the front ends have gone. */
 void pt_hook_exit(struct pt_hook *hook);

@@ -2,6 +2,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/memory.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 
 #include "compat/locks.h"
 #include "core/fault.h"
@@ -10,7 +11,22 @@
 
 static atomic_t generation;
 static int cpu_state;
-static struct zone *vanishing_zone;
+/* The zone that is losing memory, and the same if it is losing all. */
+static struct zone *offlining_zone, *vanishing_zone;
+static atomic_t unloading_waits;
+/* mem_hotplug_lock serializes the notifier, and so covers this. */
+static bool module_held;
+
+struct zone *pt_offlining_zone(void)
+{
+	return READ_ONCE(offlining_zone);
+}
+
+void pt_unloading_may_wait(bool may)
+{
+	/* Fully ordered: either this caller sees an offlining, or that sees the count. */
+	atomic_add_return(may ? 1 : -1, &unloading_waits);
+}
 
 bool pt_pagesets_stay(struct zone *zone)
 {
@@ -40,24 +56,40 @@ static int cpu_changed(unsigned int cpu)
 	return 0;
 }
 
+/*
+ * A module's exit can neither fail nor be killed. So if it could wait for this offlining, rmmod
+ * is refused until that ends; if rmmod has begun, the offlining is.
+ */
+static int hold_module(bool offlining)
+{
+	if (offlining && (atomic_read(&unloading_waits) || !pt_zones_lock_can_be_tried())) {
+		module_held = try_module_get(THIS_MODULE);
+		return module_held ? 0 : -EBUSY;
+	}
+	if (module_held)
+		module_put(THIS_MODULE);
+	module_held = false;
+	return 0;
+}
+
 static int memory_changed(struct notifier_block *block, unsigned long action, void *data)
 {
 	const struct memory_notify *range = data;
-	struct zone *zone = NULL;
-
-	pt_zones_note_writer(action == MEM_GOING_OFFLINE);
-	if (action == MEM_GOING_OFFLINE)
-		zone = page_zone(pfn_to_page(range->start_pfn));
+	bool offlining = action == MEM_GOING_OFFLINE;
+	struct zone *zone = offlining ? page_zone(pfn_to_page(range->start_pfn)) : NULL;
 	/* Only a zone that loses all its memory loses its pagesets. */
-	if (zone && range->nr_pages < zone->present_pages)
-		zone = NULL;
+	bool vanishing = zone && range->nr_pages >= zone->present_pages;
+
+	pt_zones_note_writer(offlining);
 	/* By the last notification an emptied zone points at the kernel's spare pagesets. */
-	smp_store_release(&vanishing_zone, zone);
-	if (zone)
+	smp_store_release(&vanishing_zone, vanishing ? zone : NULL);
+	/* Pairs with pt_unloading_may_wait(). */
+	smp_store_mb(offlining_zone, zone);
+	if (vanishing || !module_is_live(THIS_MODULE))
 		synchronize_rcu();
 	pt_generation_bump();
 	pt_worker_wake();
-	return NOTIFY_OK;
+	return notifier_from_errno(hold_module(offlining));
 }
 
 static struct notifier_block memory_notifier = {

@@ -15,6 +15,18 @@ void pt_hotplug_exit(void);
  */
 bool pt_pagesets_stay(struct zone *zone);
 
+/*
+ * The zone whose pages offline_pages() is moving, which can go on for ever; or NULL. While the
+ * module is unloading, that offlining cannot end before rcu_read_unlock().
+ */
+struct zone *pt_offlining_zone(void);
+
+/*
+ * Counts the parts whose exit waits for RCU Tasks, as ftrace does. offline_pages() retries
+ * without ever sleeping, and so holds up such a grace period for as long as it is stuck.
+ */
+void pt_unloading_may_wait(bool may);
+
 /* Changes whenever a dump in progress would be out of date. Never 0. */
 unsigned int pt_generation(void);
 void pt_generation_bump(void);

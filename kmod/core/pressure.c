@@ -11,10 +11,12 @@
 #include <linux/slab.h>
 #include <linux/vmstat.h>
 
+#include "compat/oom.h"
 #include "compat/shrinker.h"
 #include "core/fault.h"
 #include "core/hotplug.h"
 #include "core/pressure.h"
+#include "core/rescue.h"
 #include "core/worker.h"
 #include "core/zones.h"
 
@@ -22,13 +24,7 @@
 #define LEAST_RELIEF	(SZ_1M >> PAGE_SHIFT)
 #define RELIEF_GAP	(HZ / 10)
 #define RECOVERY_TIME	(2 * HZ)
-/* The notifier is not told which nodes would do, so a rescue may be of no use to its task. */
 #define LEAST_RESCUE	(SZ_128K >> PAGE_SHIFT)
-#define MOST_RESCUES	4
-/* Even rescues that seem certain can be in vain, as when the task needs a higher order. */
-#define MOST_IN_A_ROW	32
-#define ROW_GAP		(HZ / 2)
-#define EPISODE_GAP	(10 * HZ)
 
 struct zone_state {
 	unsigned long last_short;
@@ -45,8 +41,6 @@ static LIST_HEAD(reliefs);
 static struct zone_state *states;
 /* Set before an early relief, whose pages a task on its way to the OOM killer has not seen. */
 static atomic_t just_relieved;
-/* Since the last kill, or since no zone was short. */
-static atomic_t rescues;
 
 static struct pt_relief *next_active(struct pt_relief *relief)
 {
@@ -194,7 +188,7 @@ static bool has_recovered(struct zone *zone)
 
 static bool poll_zones(void)
 {
-	bool active = next_active(NULL), any_short = false;
+	bool active = next_active(NULL);
 	struct zone *zone;
 
 	pt_for_each_zone(zone) {
@@ -202,17 +196,14 @@ static bool poll_zones(void)
 			WRITE_ONCE(states[pt_zone_index(zone)].pressed, false);
 		if (active)
 			relieve_early(zone);
-		any_short |= is_short(zone);
 	}
-	if (!any_short)
-		atomic_set(&rescues, 0);
-	return active;
+	return pt_rescue_poll() || active;
 }
 
 /* Takes from every zone, so that nothing is left at a kill, but counts only where it helps. */
-static unsigned long relieve_all(struct pt_relief *relief)
+static unsigned long relieve_all(struct pt_relief *relief, struct zone **best)
 {
-	unsigned long helpful = 0;
+	unsigned long helpful = 0, most = 0;
 	struct zone *zone;
 
 	pt_for_each_zone(zone) {
@@ -223,6 +214,10 @@ static unsigned long relieve_all(struct pt_relief *relief)
 			press(zone);
 		if (exhausted || relief->one_off)
 			helpful += freed;
+		if (exhausted && freed > most) {
+			most = freed;
+			*best = zone;
+		}
 	}
 	return helpful;
 }
@@ -237,38 +232,35 @@ static bool any_exhausted(void)
 	return false;
 }
 
-/* The kernel's oom_lock serializes this. Adding to *@freed cancels the kill. */
-static int before_oom_kill(struct notifier_block *block, unsigned long unused, void *freed)
+/* The kernel's oom_lock serializes this. Adding to *@data cancels the kill. */
+static int before_oom_kill(struct notifier_block *block, unsigned long unused, void *data)
 {
-	static unsigned long last_call;
-	static unsigned int in_a_row;
-	struct pt_relief *relief, *rescuer = NULL;
-	unsigned long helpful = 0;
-	bool certain = false, retry;
+	struct pt_rescue rescue = { .retry = PT_RETRY_USELESS };
+	unsigned long helpful = 0, *freed = data;
+	struct pt_relief *relief;
+	bool likely = false;
 
-	if (!is_recent(last_call, EPISODE_GAP))
-		atomic_set(&rescues, 0);
-	in_a_row = is_recent(last_call, ROW_GAP) ? in_a_row + 1 : 0;
-	for_each_active(relief) {
-		unsigned long pages = relieve_all(relief);
-
-		helpful += pages;
-		certain |= pages && relief->one_off;
-		if (pages >= LEAST_RESCUE && relief->rescued)
-			rescuer = relief;
-	}
-	certain |= helpful >= LEAST_RESCUE && !any_exhausted();
-	retry = atomic_xchg(&just_relieved, 0) || helpful >= LEAST_RESCUE;
-	last_call = jiffies;
-	if (in_a_row >= MOST_IN_A_ROW ||
-	    (!certain && (!retry || atomic_inc_return(&rescues) > MOST_RESCUES))) {
-		in_a_row = 0;
-		atomic_set(&rescues, 0);
+	/* The administrator wants that kill, however much is free. */
+	if (pt_oom_is_manual()) {
+		pt_rescue_admit(rescue);
 		return NOTIFY_DONE;
 	}
-	if (rescuer)
-		rescuer->rescued();
-	*(unsigned long *)freed += helpful ?: 1;
+	for_each_active(relief) {
+		unsigned long pages = relieve_all(relief, &rescue.zone);
+
+		helpful += pages;
+		likely |= pages && relief->one_off;
+		/* An earlier notifier, such as a balloon's, may have cancelled the kill already. */
+		if (pages >= LEAST_RESCUE && relief->rescued && !*freed)
+			rescue.rescuer = relief;
+	}
+	if (atomic_xchg(&just_relieved, 0) || helpful >= LEAST_RESCUE)
+		rescue.retry = PT_RETRY_DOUBTFUL;
+	if (likely || (helpful >= LEAST_RESCUE && !any_exhausted()))
+		rescue.retry = PT_RETRY_LIKELY;
+	if (!pt_rescue_admit(rescue))
+		return NOTIFY_DONE;
+	*freed += helpful ?: 1;
 	return NOTIFY_OK;
 }
 
@@ -277,6 +269,7 @@ static struct pt_chore poller = { .run = poll_zones };
 
 int pt_pressure_init(void)
 {
+	pt_oom_init();
 	states = kvcalloc(pt_zone_slots(), sizeof(*states), GFP_KERNEL);
 	return states ? 0 : -ENOMEM;
 }

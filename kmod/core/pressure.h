@@ -17,6 +17,7 @@ enum pt_urgency {
  * @count: optional; the pages that it would return while the zone is short
  * @release: returns them, or all that it can when memory is out. Gives how many.
  * @rescued: optional; the OOM killer stood down, and this helped
+ * @averted: with @rescued; the kill did not come later either
  * @one_off: what it returns cannot be taken again soon, so it is always worth a retry
  * @link: private
  *
@@ -29,6 +30,7 @@ struct pt_relief {
 	unsigned long (*count)(struct zone *zone);
 	unsigned long (*release)(struct zone *zone, enum pt_urgency urgency);
 	void (*rescued)(void);
+	void (*averted)(void);
 	bool one_off;
 	struct list_head link;
 };

@@ -4,6 +4,8 @@
 
 struct pt_feature pt_feature_pagesets = { .name = "pagesets" };
 
+static bool lock_was_had;
+
 int pt_zones_init(void)
 {
 	pt_feature_register(&pt_feature_pagesets, pt_pageset_init() ?: pt_zones_lock_init());
@@ -17,8 +19,13 @@ const char *pt_zone_name(int index)
 
 int pt_zones_lock(struct pt_request *req)
 {
-	return pt_require(req, &pt_feature_pagesets) ?:
-	       pt_wait_for(req, pt_zones_trylock, "memory is going online or offline");
+	int err = pt_require(req, &pt_feature_pagesets) ?:
+		  pt_wait_for(req, pt_zones_trylock, PT_HOTPLUG_BUSY);
+
+	if (!err && !READ_ONCE(lock_was_had))
+		/* Whoever sees this must also see the zones as the lock found them. */
+		smp_store_release(&lock_was_had, true);
+	return err;
 }
 
 struct zone *pt_zone_at(int index)
@@ -43,17 +50,13 @@ struct zone *pt_zone_from(int index)
 
 int pt_zones_lock_once(struct pt_request *req)
 {
-	static bool had;
 	int err;
 
-	/* Pairs with the release below. */
-	if (smp_load_acquire(&had))
+	/* Pairs with the release in pt_zones_lock(). */
+	if (smp_load_acquire(&lock_was_had))
 		return 0;
 	err = pt_zones_lock(req);
-	if (err)
-		return err;
-	pt_zones_unlock();
-	/* Whoever sees this must also see the zones as the lock left them. */
-	smp_store_release(&had, true);
-	return 0;
+	if (!err)
+		pt_zones_unlock();
+	return err;
 }

@@ -8,6 +8,8 @@
 #include "compat/locks.h"
 #include "core/feature.h"
 
+#define PT_HOTPLUG_BUSY "memory is going online or offline"
+
 /* On where the zones lock can be had. */
 extern struct pt_feature pt_feature_pagesets;
 

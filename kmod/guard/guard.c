@@ -18,7 +18,7 @@ static struct pt_feature feature = { .name = "guard" };
 /* Covers the switch. Draining does not take it. */
 static DEFINE_MUTEX(guard_lock);
 static bool enabled, lasting;
-static atomic64_t drains, returned_pages, kills_averted;
+static atomic64_t drains, returned_pages, rescues, kills_averted;
 
 struct pt_guard_state pt_guard_state(void)
 {
@@ -26,6 +26,7 @@ struct pt_guard_state pt_guard_state(void)
 		.enabled = READ_ONCE(enabled),
 		.drains = atomic64_read(&drains),
 		.returned_pages = atomic64_read(&returned_pages),
+		.rescues = atomic64_read(&rescues),
 		.kills_averted = atomic64_read(&kills_averted),
 	};
 }
@@ -62,6 +63,11 @@ static unsigned long drain_lists(struct zone *zone, enum pt_urgency urgency)
 
 static void count_rescue(void)
 {
+	atomic64_inc(&rescues);
+}
+
+static void count_averted(void)
+{
 	atomic64_inc(&kills_averted);
 	pt_worker_wake();
 }
@@ -71,6 +77,7 @@ static struct pt_relief relief = {
 	.count = count_lists,
 	.release = drain_lists,
 	.rescued = count_rescue,
+	.averted = count_averted,
 };
 
 static void emit_count(enum pagetune_event_type type, u64 count)

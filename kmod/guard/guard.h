@@ -9,6 +9,7 @@ struct pt_guard_state {
 	bool enabled;
 	u64 drains;
 	u64 returned_pages;
+	u64 rescues;
 	u64 kills_averted;
 };
 

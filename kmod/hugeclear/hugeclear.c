@@ -30,6 +30,8 @@ static DEFINE_MUTEX(hugeclear_lock);
 static struct pt_hugeclear_setting in_force;
 /* The same, unless a socket has made a temporary change. */
 static struct pt_hugeclear_setting lasting;
+/* Writers hold hooks_lock. */
+static bool zeroing;
 
 const char *pt_hugeclear_mode_name(enum pagetune_clear_mode named)
 {
@@ -131,31 +133,59 @@ static void detach(void)
 	pt_redirect_detach();
 }
 
-static struct pt_hook hook = {
-	.name = "hugeclear",
-	.check = check,
-	.attach = attach,
-	.detach = detach,
-	.let_go = pt_epoch_end,
-};
+static void note_zeroing(struct pt_request *req, u64 on)
+{
+	struct pt_event event = {
+		.type = PAGETUNE_EVENT_TYPE_POOL_ZERO,
+		.source = req->source,
+		.value = &on,
+	};
+
+	if (zeroing == on)
+		return;
+	WRITE_ONCE(zeroing, on);
+	pt_emit(&event);
+}
 
 /* The eraser comes only now, because it keeps kernel.ftrace_enabled from being turned off. */
-static int begin_epoch(struct pt_request *req)
+static int begin_zeroing(struct pt_request *req)
 {
 	int err = pt_eraser_attached() ? 0 : pt_allow_noise(req, cpu_online_mask);
 
 	if (err || req->dry_run)
 		return err;
 	err = pt_epoch_begin();
+	if (!err)
+		note_zeroing(req, true);
 	if (!err || err == -ENOMEM)
 		return err;
-	return pt_refuse(req, -EOPNOTSUPP,
+	return pt_refuse(req, -EOPNOTSUPP, pt_marks_obstacle() ?:
 			 "ftrace is off, or cannot reach the freeing of huge pages");
 }
 
-int pt_hugeclear_honour_marks(struct pt_request *req)
+static void end_zeroing(struct pt_request *req)
 {
-	return pt_hook_keep_and(req, &hook, begin_epoch);
+	pt_epoch_end();
+	note_zeroing(req, false);
+}
+
+static struct pt_hook hook = {
+	.name = "hugeclear",
+	.check = check,
+	.attach = attach,
+	.detach = detach,
+	.extend = begin_zeroing,
+	.retract = end_zeroing,
+};
+
+int pt_hugeclear_honour_marks(struct pt_request *req, bool on)
+{
+	return pt_hook_extend(req, &hook, on);
+}
+
+bool pt_hugeclear_honours_marks(void)
+{
+	return READ_ONCE(zeroing);
 }
 
 static struct pt_auto_plans default_plans(void)

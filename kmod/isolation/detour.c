@@ -5,6 +5,7 @@
 
 #include "compat/batches.h"
 #include "compat/deferral.h"
+#include "core/hotplug.h"
 #include "isolation/detour.h"
 #include "isolation/way.h"
 
@@ -30,8 +31,9 @@ static void run_detour(struct callback_head *head)
 {
 	migrate_disable();
 	pt_flush_batches();
-	pt_give_way();
 	migrate_enable();
+	/* Not under migrate_disable(): set_cpus_allowed_ptr() would wait for the sleep to end. */
+	pt_give_way();
 
 	/* Last: the ticket may then be reused or freed. */
 	smp_store_release(&container_of(head, struct ticket, head)->task, NULL);
@@ -65,8 +67,10 @@ static bool add_detour(void)
 /* Acting here saves a second interrupt, and reaches a task that runs a virtual machine. */
 static void pagetune_kick(struct irq_work *kick)
 {
-	pt_way_follow(smp_processor_id());
-	if (pt_way_is_owed() && !(current->flags & PF_KTHREAD))
+	int cpu = smp_processor_id();
+
+	pt_way_follow(cpu);
+	if (pt_way_is_owed(cpu) && !(current->flags & PF_KTHREAD))
 		add_detour();
 }
 
@@ -92,6 +96,8 @@ int pt_detours_create(void)
 	}
 	for_each_possible_cpu(cpu)
 		pt_kick_init(&per_cpu_ptr(detours, cpu)->kick, pagetune_kick);
+	if (!ever_created)
+		pt_unloading_may_wait(true);
 	ever_created = true;
 	return 0;
 }
@@ -131,6 +137,8 @@ void pt_detours_destroy(void)
 /* For the instructions after a ticket was given up. A task that spins can stall this. */
 void pt_detours_exit(void)
 {
-	if (ever_created)
-		synchronize_rcu_tasks();
+	if (!ever_created)
+		return;
+	synchronize_rcu_tasks();
+	pt_unloading_may_wait(false);
 }

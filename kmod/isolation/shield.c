@@ -43,8 +43,8 @@ static bool flush_at_once(int cpu)
 	return true;
 }
 
-/* The last step before user space, with interrupts off. Only nohz_full CPUs get here. */
-static void on_user_enter(void *unused)
+/* The last step before user space or a KVM guest, with interrupts off. */
+static void on_leave_kernel(void *unused)
 {
 	int cpu = smp_processor_id();
 	bool settled;
@@ -58,7 +58,7 @@ static void on_user_enter(void *unused)
 	if (pt_has_counters_to_fold(cpu))
 		pt_fold_counters();
 
-	if (!settled || pt_way_is_owed())
+	if (!settled || pt_way_is_owed(cpu))
 		pt_detour_take();
 	/* Freeing a page can wake a worker, and the kernel has made its last check. */
 	else if (need_resched())
@@ -91,7 +91,7 @@ static void on_start_work(void *unused, struct work_struct *work)
 		pt_way_note_work(errand == PT_MM_AWAITED);
 }
 
-/* An interrupt can miss a task that runs a virtual machine, which never returns to user space. */
+/* A task that has given up, and then only spins, would never try again by itself. */
 static bool remind(void)
 {
 	static struct cpumask asked_before;
@@ -112,9 +112,15 @@ static bool remind(void)
 static struct pt_chore reminder = { .run = remind };
 
 static struct pt_probe probes[] = {
-	{ "user_enter", on_user_enter },
+	{ "user_enter", on_leave_kernel },
 	{ "workqueue_queue_work", on_queue_work },
 	{ "workqueue_execute_start", on_start_work },
+	{}
+};
+
+/* Context tracking fires user_enter for user space alone. */
+static struct pt_probe guest_probe[] = {
+	{ "kvm_entry", on_leave_kernel },
 	{}
 };
 
@@ -132,12 +138,20 @@ static int attach(struct pt_request *req)
 	pt_errands_find();
 	err = pt_probes_attach(probes);
 	if (err)
-		pt_detours_destroy();
+		goto out_destroy;
+	err = pt_module_probe_attach(guest_probe);
+	if (!err)
+		return 0;
+
+	pt_probes_detach(probes);
+out_destroy:
+	pt_detours_destroy();
 	return err;
 }
 
 static void detach(void)
 {
+	pt_module_probe_detach();
 	pt_probes_detach(probes);
 	/* For the reminder. */
 	synchronize_rcu();

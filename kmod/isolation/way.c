@@ -3,6 +3,9 @@
  * The kernel's work may be freed at any time, so we follow it with a fence of our own in the same
  * pool. The fence shows that all before it has started. It is finished, and its sender woken,
  * once its worker has gone idle or on to other work: a second worker may have run the fence.
+ *
+ * The worker may never get to run, so the task's sleep has a budget: MAX_WAIT_US at most, which
+ * comes back at one part for every RUN_PER_WAIT that pass outside a wait.
  */
 #include <linux/delay.h>
 #include <linux/pid_namespace.h>
@@ -11,28 +14,36 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "compat/deferral.h"
 #include "isolation/way.h"
 
 #define MOST_WORKERS	4
 #define FIRST_NAP_US	50
-#define LONGEST_NAP_US	500000
+/* Twice the time after which the workqueue calls a rescuer (MAYDAY_INITIAL_TIMEOUT). */
+#define MAX_WAIT_US	20000
+#define RUN_PER_WAIT	9
 
 /* @asked counts works. The fence stands behind the first @fenced, and has passed @served. */
 struct way {
 	atomic_t asked;
-	/* Covers the next three, and comes before the pool's lock. */
+	/* Covers the next five, and comes before the workqueue's pool->lock. */
 	raw_spinlock_t lock;
 	int fenced;
 	int served;
 	pid_t workers[MOST_WORKERS];
+	/* When the whole budget is back. After giving up, no task waits until then. */
+	ktime_t refilled;
+	bool gave_up;
 	int cpu;
 	struct work_struct fence;
 	wait_queue_head_t waiters;
 };
 
 static struct way __percpu *ways;
+static struct workqueue_struct *queue;
 static bool enabled;
-static DEFINE_PER_CPU(u64, gave_way);
+static DEFINE_PER_CPU(atomic64_t, times_gave_way);
+static DEFINE_PER_CPU(atomic64_t, times_gave_up);
 
 void pt_way_switch(bool on)
 {
@@ -46,7 +57,12 @@ bool pt_gives_way(void)
 
 u64 pt_times_gave_way(int cpu)
 {
-	return READ_ONCE(per_cpu(gave_way, cpu));
+	return atomic64_read(per_cpu_ptr(&times_gave_way, cpu));
+}
+
+u64 pt_times_gave_up(int cpu)
+{
+	return atomic64_read(per_cpu_ptr(&times_gave_up, cpu));
 }
 
 void pt_way_ask(int cpu)
@@ -64,7 +80,7 @@ static void follow(struct way *way)
 	int asked = atomic_read(&way->asked);
 
 	lockdep_assert_held(&way->lock);
-	if (asked != way->fenced && schedule_work_on(way->cpu, &way->fence))
+	if (asked != way->fenced && queue_work_on(way->cpu, queue, &way->fence))
 		way->fenced = asked;
 }
 
@@ -129,8 +145,8 @@ static bool is_busy(pid_t number)
 	return busy;
 }
 
-/* Forgets those that are idle, or with @give_up all. */
-static bool has_busy_worker(struct way *way, bool give_up)
+/* Forgets those that are idle. */
+static bool has_busy_worker(struct way *way)
 {
 	unsigned long flags;
 	bool found = false;
@@ -140,7 +156,7 @@ static bool has_busy_worker(struct way *way, bool give_up)
 		if (!READ_ONCE(way->workers[i]))
 			continue;
 		raw_spin_lock_irqsave(&way->lock, flags);
-		if (!give_up && is_busy(way->workers[i]))
+		if (is_busy(way->workers[i]))
 			found = true;
 		else
 			WRITE_ONCE(way->workers[i], 0);
@@ -153,42 +169,85 @@ bool pt_way_is_asked(int cpu)
 {
 	struct way *way = per_cpu_ptr(ways, cpu);
 
-	return lags(way) || has_busy_worker(way, false);
+	return lags(way) || has_busy_worker(way);
 }
 
 /* Beside any other task, the scheduler lets the worker in by itself. */
-bool pt_way_is_owed(void)
+bool pt_way_is_owed(int cpu)
 {
+	struct way *way = per_cpu_ptr(ways, cpu);
+
 	return pt_gives_way() && current->prio < MAX_RT_PRIO && !(current->flags & PF_EXITING) &&
-	       pt_way_is_asked(smp_processor_id());
+	       pt_way_is_asked(cpu) &&
+	       (!READ_ONCE(way->gave_up) || ktime_after(ktime_get(), READ_ONCE(way->refilled)));
+}
+
+static ktime_t deadline_of(struct way *way)
+{
+	ktime_t now = ktime_get();
+	s64 missing = max_t(s64, ktime_us_delta(READ_ONCE(way->refilled), now), 0);
+
+	return ktime_add_us(now, MAX_WAIT_US - div_s64(missing, RUN_PER_WAIT));
+}
+
+static void end_wait(struct way *way, s64 left_us, bool gave_up)
+{
+	u64 spent = MAX_WAIT_US - max_t(s64, left_us, 0);
+
+	raw_spin_lock_irq(&way->lock);
+	WRITE_ONCE(way->refilled, ktime_add_us(ktime_get(), spent * RUN_PER_WAIT));
+	WRITE_ONCE(way->gave_up, gave_up);
+	raw_spin_unlock_irq(&way->lock);
+	if (gave_up)
+		atomic64_inc(per_cpu_ptr(&times_gave_up, way->cpu));
+}
+
+/* A task that has moved to another CPU is no longer in the way. */
+static bool is_in_the_way(int cpu)
+{
+	return raw_smp_processor_id() == cpu && pt_way_is_owed(cpu);
 }
 
 void pt_give_way(void)
 {
-	struct way *way = this_cpu_ptr(ways);
-	unsigned int nap = FIRST_NAP_US;
+	int cpu = raw_smp_processor_id();
+	struct way *way = per_cpu_ptr(ways, cpu);
+	s64 nap = FIRST_NAP_US, left;
+	ktime_t deadline;
+	bool owed;
 
-	if (pt_way_is_owed())
-		this_cpu_inc(gave_way);
-	while (pt_way_is_owed() && !fatal_signal_pending(current)) {
+	if (!pt_way_is_owed(cpu))
+		return;
+	atomic64_inc(per_cpu_ptr(&times_gave_way, cpu));
+	for (deadline = deadline_of(way);;) {
+		left = ktime_us_delta(deadline, ktime_get());
+		owed = is_in_the_way(cpu);
+		if (!owed || left <= 0)
+			break;
 		if (lags(way)) {
 			nap = FIRST_NAP_US;
-			pt_way_follow(way->cpu);
-			wait_event_killable_timeout(way->waiters, !lags(way), HZ / 10);
-		} else if (has_busy_worker(way, nap > LONGEST_NAP_US)) {
-			usleep_range(nap, 2 * nap);
-			nap *= 4;
+			pt_way_follow(cpu);
+			wait_event_hrtimeout(way->waiters, !lags(way), ktime_sub(deadline, ktime_get()));
+		} else {
+			usleep_range(min(nap, left), min(2 * nap, left));
+			nap = min(4 * nap, left);
 		}
 	}
+	end_wait(way, left, owed);
 }
 
 int pt_way_create(void)
 {
 	int cpu;
 
-	ways = alloc_percpu(struct way);
-	if (!ways)
+	queue = pt_alloc_percpu_queue("pagetune-shield");
+	if (!queue)
 		return -ENOMEM;
+	ways = alloc_percpu(struct way);
+	if (!ways) {
+		destroy_workqueue(queue);
+		return -ENOMEM;
+	}
 	for_each_possible_cpu(cpu) {
 		struct way *way = per_cpu_ptr(ways, cpu);
 
@@ -206,5 +265,6 @@ void pt_way_destroy(void)
 
 	for_each_possible_cpu(cpu)
 		cancel_work_sync(&per_cpu_ptr(ways, cpu)->fence);
+	destroy_workqueue(queue);
 	free_percpu(ways);
 }

@@ -5,10 +5,11 @@
 
 #include <linux/types.h>
 
-/* These three may be called at any time. */
+/* These four may be called at any time. */
 void pt_way_switch(bool on);
 bool pt_gives_way(void);
 u64 pt_times_gave_way(int cpu);
+u64 pt_times_gave_up(int cpu);
 
 /* Around all that follows. */
 int pt_way_create(void);
@@ -23,8 +24,9 @@ void pt_way_follow(int cpu);
 /* The current worker starts on such work, or on other work. */
 void pt_way_note_work(bool awaited);
 
-/* For the current task, which must not migrate. The second sleeps until the first is false. */
-bool pt_way_is_owed(void);
+/* Whether the current task, which runs on @cpu, is to sleep for such work. */
+bool pt_way_is_owed(int cpu);
+/* Sleeps until that is false, or for 20 ms at most. The task may migrate meanwhile. */
 void pt_give_way(void);
 
 #endif

@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "core/event.h"
+#include "core/hotplug.h"
 #include "core/isolation.h"
 #include "core/pressure.h"
 #include "core/zones.h"
@@ -329,6 +330,71 @@ unsigned int pt_count_strays(void)
 			strays += !pt_limits_equal(pt_pageset_read(zone, cpu).limits, kernel);
 	}
 	return strays;
+}
+
+/* What zone_pcp_disable() writes looks like bypass on every CPU. */
+static bool may_be_disabled(struct zone *zone)
+{
+	struct zone *offlining = pt_offlining_zone();
+	int cpu;
+
+	if (!PT_ZONE_KEEPS_LIMITS || (offlining && offlining != zone))
+		return false;
+	for_each_possible_cpu(cpu)
+		if (pt_pageset_read(zone, cpu).limits.high_max)
+			return false;
+	return true;
+}
+
+/* The kernel may recompute the limits meanwhile. It records them before it writes the pagesets. */
+static void write_kernel_limits(struct zone *zone)
+{
+	struct zone_pins *row = row_of(zone);
+	int cpu;
+
+	do {
+		row->kernel = pt_kernel_limits(zone);
+		for_each_possible_cpu(cpu)
+			if (row->pins[cpu].held)
+				pt_pageset_write(zone, cpu, row->kernel);
+		/* Our writes come before the second look at the record. */
+		smp_mb();
+	} while (PT_ZONE_KEEPS_LIMITS && !pt_limits_equal(row->kernel, pt_zone_limits(zone)));
+}
+
+/* Disabled lists must stay so, and zone_pcp_enable() will write the kernel's limits. */
+static bool restore_zone(struct zone *zone)
+{
+	bool restored = true;
+	u64 freed = 0;
+	int cpu;
+
+	rcu_read_lock();
+	if (pt_pagesets_stay(zone) && !may_be_disabled(zone))
+		write_kernel_limits(zone);
+	else
+		restored = PT_ZONE_KEEPS_LIMITS && zone == pt_offlining_zone();
+	rcu_read_unlock();
+
+	for_each_possible_cpu(cpu)
+		if (row_of(zone)->pins[cpu].held && may_trim(NULL, NULL, cpu))
+			pt_drain_pageset(NULL, zone, cpu, row_of(zone)->kernel.high_min, &freed);
+	return restored;
+}
+
+bool pt_restore_without_locks(void)
+{
+	struct zone *zone;
+	bool all = true;
+
+	pt_for_each_zone(zone) {
+		if (!row_of(zone) || !any_pin(row_of(zone), false) || restore_zone(zone))
+			continue;
+		pr_warn("zone %s of node %d may keep limits of ours: the kernel is busy with it\n",
+			zone->name, zone_to_nid(zone));
+		all = false;
+	}
+	return all;
 }
 
 bool pt_enforce_pending(void)

@@ -31,6 +31,12 @@ bool pt_enforce_settled(const struct pt_settings *settings);
 /* Counts the pagesets whose limits are not the kernel's. Also needs the limits lock. */
 unsigned int pt_count_strays(void);
 
+/*
+ * For unloading, with only settings_lock, while the kernel is stuck with its own two locks.
+ * Returns false, and logs which zone, if it had to leave limits of ours.
+ */
+bool pt_restore_without_locks(void);
+
 /* Whether any pageset has limits of ours, or pages yet to release. */
 bool pt_enforce_pending(void);
 

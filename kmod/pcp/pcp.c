@@ -15,6 +15,8 @@
 #include "pcp/pcp.h"
 #include "pcp/relief.h"
 
+#define UNLOAD_WAIT	HZ
+
 static DEFINE_MUTEX(settings_lock);
 static struct pt_settings *lasting;
 /* In force in place of the lasting settings while its owner's socket is open. */
@@ -32,22 +34,31 @@ static struct pt_lease lease = {
 	.end = end_temporary,
 };
 
+int pt_settings_lock(void)
+{
+	return mutex_lock_killable(&settings_lock);
+}
+
+void pt_settings_unlock(void)
+{
+	mutex_unlock(&settings_lock);
+}
+
 int pt_pcp_lock(struct pt_request *req)
 {
 	int err = pt_zones_lock(req);
 
 	if (err)
 		return err;
-	if (mutex_lock_killable(&settings_lock)) {
+	err = pt_settings_lock();
+	if (err)
 		pt_zones_unlock();
-		return -EINTR;
-	}
-	return 0;
+	return err;
 }
 
 void pt_pcp_unlock(void)
 {
-	mutex_unlock(&settings_lock);
+	pt_settings_unlock();
 	pt_zones_unlock();
 }
 
@@ -286,27 +297,49 @@ int pt_pcp_init(void)
 	return 0;
 }
 
-/* Unloading cannot fail, so unlike a request it outwaits hotplug. */
-static void restore_kernel_limits(void)
+/* Unlike a request, unloading cannot be killed. */
+static bool lock_for_unloading(bool (*trylock)(void))
 {
-	unsigned int strays;
+	unsigned long deadline = jiffies + UNLOAD_WAIT;
 
-	while (!pt_zones_trylock())
+	while (!trylock()) {
+		if (time_after(jiffies, deadline))
+			return false;
 		msleep(20);
-	mutex_lock(&settings_lock);
-	while (!pt_limits_trylock())
-		msleep(20);
-	pt_settings_clear(lasting);
+	}
+	return true;
+}
+
+/* Needs the zones lock and settings_lock. False if the limits lock cannot be had. */
+static bool restore_and_check(void)
+{
+	unsigned int strays = 0;
+
+	if (!lock_for_unloading(pt_limits_trylock))
+		return false;
 	enforce_and_unlock(NULL, false);
-	while (!pt_limits_trylock())
-		msleep(20);
-	strays = pt_count_strays();
-	pt_limits_unlock();
-	pt_pcp_unlock();
+	if (lock_for_unloading(pt_limits_trylock)) {
+		strays = pt_count_strays();
+		pt_limits_unlock();
+	}
 	if (strays)
 		pr_err("BUG: %u pagesets have not got the kernel's limits back\n", strays);
 	else
 		pr_info("the kernel's limits are back\n");
+	return true;
+}
+
+static void restore_kernel_limits(void)
+{
+	bool has_zones = lock_for_unloading(pt_zones_trylock);
+
+	mutex_lock(&settings_lock);
+	pt_settings_clear(lasting);
+	if ((!has_zones || !restore_and_check()) && pt_restore_without_locks())
+		pr_info("the kernel's limits are back, unchecked: the kernel holds its locks\n");
+	mutex_unlock(&settings_lock);
+	if (has_zones)
+		pt_zones_unlock();
 }
 
 void pt_pcp_exit(void)

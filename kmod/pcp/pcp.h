@@ -12,12 +12,17 @@
 int pt_pcp_init(void);
 void pt_pcp_exit(void);
 
+/* Fails only when killed. Nobody waits for memory hotplug under it. */
+int pt_settings_lock(void);
+void pt_settings_unlock(void);
+
 /* Takes the zones lock, then settings_lock. */
 int pt_pcp_lock(struct pt_request *req);
 void pt_pcp_unlock(void);
 
-/* These two need pt_pcp_lock(). The second returns settings for the caller to free. */
+/* Needs settings_lock. */
 const struct pt_settings *pt_pcp_settings(void);
+/* Needs pt_pcp_lock(). Returns settings for the caller to free. */
 struct pt_settings *pt_pcp_stage(struct pt_request *req, const struct pt_change *change);
 
 /* Copies the bypass set, and says whether the settings in force are temporary. */

@@ -1,40 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/jiffies.h>
 
+#include "core/hotplug.h"
+#include "core/zones.h"
 #include "pcp/enforce.h"
 #include "pcp/pcp.h"
 #include "pcp/view.h"
 
-int pt_view_open(struct pt_request *req, struct pt_view *view, const struct pt_change *change)
+/* As zone_pcp_disable() leaves them. It stands in for pagesets that may be freed at any time. */
+static const struct pt_pageset disabled = { .limits.batch = 1 };
+
+static int open_preview(struct pt_request *req, struct pt_view *view,
+			const struct pt_change *change)
 {
 	int err = pt_pcp_lock(req);
 
 	if (err)
 		return err;
-	view->staged = change ? pt_pcp_stage(req, change) : NULL;
+	view->staged = pt_pcp_stage(req, change);
 	if (IS_ERR(view->staged)) {
 		pt_pcp_unlock();
 		return PTR_ERR(view->staged);
 	}
-	view->settings = view->staged ?: pt_pcp_settings();
+	view->settings = view->staged;
 	return 0;
+}
+
+int pt_view_open(struct pt_request *req, struct pt_view *view, const struct pt_change *change)
+{
+	int err;
+
+	if (change)
+		return open_preview(req, view, change);
+	err = pt_zones_lock_once(req) ?: pt_settings_lock();
+	if (!err)
+		*view = (struct pt_view){ .settings = pt_pcp_settings() };
+	return err;
 }
 
 void pt_view_close(struct pt_view *view)
 {
-	pt_pcp_unlock();
+	if (view->staged)
+		pt_pcp_unlock();
+	else
+		pt_settings_unlock();
 	pt_settings_free(view->staged);
 }
 
 struct pt_zone_view pt_view_zone(const struct pt_view *view, struct zone *zone)
 {
+	struct pt_limits kernel = disabled.limits;
+
+	rcu_read_lock();
+	if (PT_ZONE_KEEPS_LIMITS || pt_pagesets_stay(zone))
+		kernel = pt_kernel_limits(zone);
+	rcu_read_unlock();
 	return (struct pt_zone_view){
 		.zone = zone,
-		.budget = pt_budget_of(view->settings, zone, pt_kernel_limits(zone),
-				       pt_enforced_as_pressed(zone)),
+		.budget = pt_budget_of(view->settings, zone, kernel, pt_enforced_as_pressed(zone)),
 		.overwrites = pt_zone_overwrites(zone),
 		.preview = view->staged,
 	};
+}
+
+static struct pt_pageset read_pageset(struct zone *zone, int cpu)
+{
+	struct pt_pageset values;
+
+	rcu_read_lock();
+	values = pt_pagesets_stay(zone) ? pt_pageset_read(zone, cpu) : disabled;
+	rcu_read_unlock();
+	return values;
 }
 
 static void foresee(const struct pt_zone_view *zone, int cpu, struct pt_pageset *values)
@@ -59,7 +95,7 @@ static u32 ms_left(u32 timed, u64 expires)
 struct pt_pageset_view pt_view_pageset(const struct pt_zone_view *zone, int cpu)
 {
 	struct pt_pageset_view pageset = {
-		.values = pt_pageset_read(zone->zone, cpu),
+		.values = read_pageset(zone->zone, cpu),
 		.bypass = cpumask_test_cpu(cpu, &zone->budget.settings->bypass),
 		.yielding = pt_override_yields(&zone->budget, cpu),
 	};

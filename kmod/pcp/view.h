@@ -27,7 +27,10 @@ struct pt_pageset_view {
 	bool yielding;
 };
 
-/* Holds pt_pcp_lock() until closed, and takes no zone lock. @change may be NULL. */
+/*
+ * Holds settings_lock until closed. Only with a @change does it hold the zones lock too, so that
+ * looking works while offlining is stuck. It never takes zone->lock.
+ */
 int pt_view_open(struct pt_request *req, struct pt_view *view, const struct pt_change *change);
 void pt_view_close(struct pt_view *view);
 

@@ -16,7 +16,7 @@
 
 #define BYTES_PER_REQUEST	SZ_256M
 
-struct pt_feature pt_feature_pool_zero = { .name = "pool-zero" };
+struct pt_feature pt_feature_pool_zero = { .name = "pool-zero", .obstacle = pt_marks_obstacle };
 
 /* Returns whether the page is done with. The lock is held, and the list is not empty. */
 static bool work_on_last(struct pt_free_list list, size_t size, u32 epoch, u64 *bytes)
@@ -72,10 +72,20 @@ int pt_pool_zero(struct pt_request *req, struct pt_zeroing job, struct pt_zeroed
 		return pt_refuse(req, -ENODEV, "there is no such pool");
 
 	if (job.keep)
-		err = pt_hugeclear_honour_marks(req);
+		err = pt_hugeclear_honour_marks(req, true);
+	else if (!pt_hugeclear_honours_marks())
+		err = pt_refuse(req, -ESTALE, "zeroing is off");
 	else if (!pt_epoch())
-		err = pt_refuse(req, -ESTALE, "the hugeclear hook is no longer kept");
+		err = pt_refuse(req, -EOPNOTSUPP, "a live patch, or a fault in ftrace, ended zeroing");
 	return err || req->dry_run ? err : turn_list(req, list, PAGE_SIZE << job.order, done);
+}
+
+int pt_pool_zero_set(struct pt_request *req, u32 on)
+{
+	if (on > 1)
+		return pt_refuse(req, -EINVAL, "pool-zero is 0 or 1");
+	return (on ? pt_require(req, &pt_feature_pool_zero) : 0) ?:
+	       pt_hugeclear_honour_marks(req, on);
 }
 
 bool pt_pool_has_free(int node, unsigned int order)
@@ -108,5 +118,10 @@ int pt_pool_zero_init(void)
 	pt_feature_register(&pt_feature_pool_zero, pt_feature_hugeclear.reason ?:
 			    pt_feature_off(&pt_feature_pagesets) ?: pt_marks_init() ?:
 			    pt_free_lists_init());
-	return 0;
+	return pt_marks_watch_patches();
+}
+
+void pt_pool_zero_exit(void)
+{
+	pt_marks_exit();
 }

@@ -5,7 +5,7 @@
 
 #include "core/feature.h"
 
-/* @keep starts to honour marks, unless that is done. */
+/* @keep first turns zeroing on. */
 struct pt_zeroing {
 	u32 node;
 	u32 order;
@@ -20,7 +20,10 @@ struct pt_zeroed {
 extern struct pt_feature pt_feature_pool_zero;
 
 int pt_pool_zero_init(void);
+void pt_pool_zero_exit(void);
 
+/* The switch alone: it writes no page. Turning it off makes every page count as dirty. */
+int pt_pool_zero_set(struct pt_request *req, u32 on);
 int pt_pool_zero(struct pt_request *req, struct pt_zeroing job, struct pt_zeroed *done);
 
 /* Whether there is such a pool, with a free page. */

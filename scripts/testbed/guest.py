@@ -73,7 +73,8 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
     if folder := kernels.fetch(kernel).drivers:
         files |= initramfs.drivers(
             folder, (initramfs.BALLOON if machine.balloon else ())
-            + (initramfs.RAM_DISK if machine.ram_disk else ()))
+            + (initramfs.RAM_DISK if machine.ram_disk else ())
+            + (initramfs.KVM if machine.kvm else ()))
     if script is not None:
         files["/command"] = script.encode()
     emulator = uml if kernel.user_mode else qemu

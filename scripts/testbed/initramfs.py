@@ -18,6 +18,8 @@ BALLOON = tuple(f"drivers/virtio/virtio{name}" for name in (
     "", "_ring", "_pci_legacy_dev", "_pci_modern_dev", "_pci", "_balloon"))
 RAM_DISK = ("drivers/block/brd", "lib/**/crc16", "crypto/crc32c*",
             "fs/mbcache", "fs/jbd2/jbd2", "fs/ext4/ext4")
+KVM = ("virt/lib/irqbypass", "arch/x86/kvm/kvm", "drivers/crypto/ccp/ccp",
+       "arch/x86/kvm/kvm-amd", "arch/x86/kvm/kvm-intel")
 UNPACKERS = {".ko": ["cat"], ".xz": ["xz", "-dc"], ".zst": ["zstd", "-dc"],
              ".gz": ["gzip", "-dc"]}
 LOADED_AT_RUN_TIME = ("lib/terminfo/l/linux",

@@ -61,6 +61,7 @@ class Machine:
     dimm: str = ""
     balloon: bool = False
     ram_disk: bool = False
+    kvm: bool = False
     bare_metal: bool = False
     take_turns: bool = False
     count_instructions: bool = False

@@ -105,7 +105,7 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
         files[name] = ROOT / "scripts/testbed/prefix-lines"
     if "ynl_test.sh" in programs:
         files |= initramfs.ynl_client(kernel.arch)
-    if ({"hugeclear_test", "profile_test.sh"} & set(programs)
+    if ({"hugeclear_test", "profile_test.sh", "zeroing_test"} & set(programs)
             and "hugeclear" not in kernel.features_off):
         files["/rival.ko"] = build.module(kernel, sources="selftests/rival")
     if "explain_test.sh" in programs:

@@ -131,6 +131,7 @@ static void put_slow_operation(struct message *message)
 	case PAGETUNE_CMD_HOOK_PREVIEW:
 		put_text(message, PAGETUNE_A_NAME, PICK(hooks));
 		maybe_flag(message, PAGETUNE_A_KEEP, 2);
+		maybe_flag(message, PAGETUNE_A_KEEP_ZEROING, 3);
 		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
 		break;
 	case PAGETUNE_CMD_BENCH:
@@ -162,6 +163,9 @@ static void put_slow_operation(struct message *message)
 		put_u32(message, PAGETUNE_A_NODE, below(4) ? below(3) : random_number());
 		put_u32(message, PAGETUNE_A_ORDER, random_order());
 		maybe_flag(message, PAGETUNE_A_KEEP, 2);
+		break;
+	case PAGETUNE_CMD_POOL_ZERO_SET:
+		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? below(2) : random_number());
 		break;
 	case PAGETUNE_CMD_POOL_GROW:
 		put_u64(message, PAGETUNE_A_PFN, below(2) ? below(3) << 18 : random_pfn());
@@ -212,6 +216,7 @@ struct message *random_request(void)
 	case PAGETUNE_CMD_SHIELD_SET:
 	case PAGETUNE_CMD_NOISE_START:
 	case PAGETUNE_CMD_POOL_ZERO:
+	case PAGETUNE_CMD_POOL_ZERO_SET:
 	case PAGETUNE_CMD_POOL_GROW:
 		put_slow_operation(message);
 		break;

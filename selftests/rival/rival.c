@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Claims the kernel's clearing function as a live patch would, and changes nothing. */
+/* Arrives and claims a kernel function as a live patch would, and changes nothing. */
 #include <linux/ftrace.h>
 #include <linux/module.h>
+
+static char *claim = "clear";
+module_param(claim, charp, 0444);
+MODULE_PARM_DESC(claim, "the function to claim: clear, free, or anything else for another");
 
 static void ignore(void)
 {
@@ -12,14 +16,25 @@ static struct ftrace_ops ops = {
 	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
 };
 
+static bool filter(const char *function)
+{
+	char name[32];
+
+	strscpy(name, function, sizeof(name));
+	return !ftrace_set_filter(&ops, name, strlen(name), 1);
+}
+
 static int __init rival_init(void)
 {
-	char new_name[] = "folio_zero_user", old_name[] = "clear_huge_page";
+	bool found;
 
-	if (ftrace_set_filter(&ops, new_name, strlen(new_name), 1) &&
-	    ftrace_set_filter(&ops, old_name, strlen(old_name), 1))
-		return -ENOENT;
-	return register_ftrace_function(&ops);
+	if (!strcmp(claim, "clear"))
+		found = filter("folio_zero_user") || filter("clear_huge_page");
+	else if (!strcmp(claim, "free"))
+		found = filter("free_huge_folio") || filter("free_huge_page");
+	else
+		found = filter("cmdline_proc_show");
+	return found ? register_ftrace_function(&ops) : -ENOENT;
 }
 
 static void __exit rival_exit(void)
@@ -30,5 +45,8 @@ static void __exit rival_exit(void)
 
 module_init(rival_init);
 module_exit(rival_exit);
-MODULE_DESCRIPTION("A rival owner of the clearing function, for pagetune's tests");
+MODULE_DESCRIPTION("A rival owner of a kernel function, for pagetune's tests");
 MODULE_LICENSE("GPL");
+#ifdef CONFIG_LIVEPATCH
+MODULE_INFO(livepatch, "Y");
+#endif

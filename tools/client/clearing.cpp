@@ -52,7 +52,8 @@ Hugeclear read_hugeclear(Module& module) {
             .cleared = reply.u64(PAGETUNE_A_CLEARED),
             .skipped = reply.u64(PAGETUNE_A_SKIPPED_CLEARS),
             .left_to_kernel = reply.u64(PAGETUNE_A_LEFT_TO_KERNEL),
-            .spared_bytes = reply.u64(PAGETUNE_A_SPARED_BYTES)};
+            .spared_bytes = reply.u64(PAGETUNE_A_SPARED_BYTES),
+            .zeroing = reply.has(PAGETUNE_A_ZEROING)};
 }
 
 void set_clear_mode(Module& module, std::string_view mode, const RequestFlags& flags) {

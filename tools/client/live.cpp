@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "client/live.hpp"
 
+#include <functional>
+
 #include "client/clearing.hpp"
 #include "client/features.hpp"
 #include "client/guard.hpp"
@@ -11,6 +13,22 @@
 #include "client/shield.hpp"
 
 namespace pagetune {
+namespace {
+
+// The module cannot look if memory has been going offline since before it was loaded. It has no
+// overrides then, so /proc tells as much.
+bool module_can_look(const std::function<void()>& look) {
+    try {
+        look();
+        return true;
+    } catch (const Error& error) {
+        if (error.code != EBUSY)
+            throw;
+        return false;
+    }
+}
+
+}  // namespace
 
 Snapshot read_live(Detail detail) {
     try {
@@ -26,8 +44,8 @@ Snapshot read_live(Detail detail) {
 Snapshot read_live(Module& module, Detail detail, const Host& host) {
     const bool has_pagesets = has_feature(module, "pagesets");
     auto snapshot = read_host(host, detail, has_pagesets ? Zones::optional : Zones::required);
-    if (has_pagesets)
-        read_pagesets(module, snapshot);
+    if (has_pagesets && !module_can_look([&] { read_pagesets(module, snapshot); }))
+        snapshot = read_host(host, detail, Zones::required);
     if (detail == Detail::pagesets)
         return snapshot;
     snapshot.features = read_features(module);
@@ -37,7 +55,7 @@ Snapshot read_live(Module& module, Detail detail, const Host& host) {
     if (is_on(snapshot, "shield"))
         snapshot.shield = read_shield(module);
     if (is_on(snapshot, "audit") || is_on(snapshot, "noise"))
-        snapshot.audits = read_audits(module);
+        module_can_look([&] { snapshot.audits = read_audits(module); });
     if (detail == Detail::everything && is_on(snapshot, "pool-zero"))
         read_zeroed(module, snapshot);
     // A rival patch turns the feature off, but the mode stays what it was.

@@ -100,14 +100,12 @@ std::vector<Attributes> Netlink::dump(const Request& request) {
                 return std::move(answer.replies);
         } catch (const Error& error) {
             blame_lease_holder(*this, error);
-            // Dumps that anyone may ask for do not wait for memory hotplug.
-            if (error.code != EBUSY || attempt == dump_attempts - 1)
-                throw;
+            throw;
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(25 * attempt));
     }
     throw Error(Exit::failed, "CPUs, memory or settings kept changing while they were being read",
-                "Try again when hotplug has finished.", EBUSY);
+                "Try again when hotplug has finished.", EAGAIN);
 }
 
 void Netlink::subscribe(const char* group) {

@@ -92,7 +92,7 @@ void read_state(Module& module, const Request& pagesets, Snapshot& snapshot) {
     for (int attempt = 1; !read_zones(module, pagesets, snapshot.zones); attempt++)
         if (attempt == 10)
             throw Error(Exit::failed, "zones kept coming and going while they were being read",
-                        "Try again when hotplug has finished.", EBUSY);
+                        "Try again when hotplug has finished.", EAGAIN);
     snapshot.from_module = true;
     snapshot.temporary =
         module.call(Request(PAGETUNE_CMD_STATE_GET)).has(PAGETUNE_A_STATE_TEMPORARY);

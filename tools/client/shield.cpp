@@ -13,7 +13,8 @@ CpuAudit to_audit(const Attributes& record) {
     static constexpr std::array kinds = {PAGETUNE_NOISE_KIND_NAMES};
     CpuAudit audit{.cpu = record.u32(PAGETUNE_A_AUDIT_CPU),
                    .sent_by_mm = record.u64(PAGETUNE_A_AUDIT_SENT_BY_MM),
-                   .gave_way = record.u64(PAGETUNE_A_AUDIT_GAVE_WAY)};
+                   .gave_way = record.u64(PAGETUNE_A_AUDIT_GAVE_WAY),
+                   .gave_up = record.u64(PAGETUNE_A_AUDIT_GAVE_UP)};
     if (const auto folios = record.find_u32(PAGETUNE_A_AUDIT_BATCHED_FOLIOS))
         audit.pending = {*folios, record.has(PAGETUNE_A_AUDIT_MLOCK_BATCH),
                          record.has(PAGETUNE_A_AUDIT_BUFFER_HEADS),

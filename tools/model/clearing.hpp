@@ -40,6 +40,7 @@ struct Hugeclear {
     std::uint64_t skipped = 0;
     std::uint64_t left_to_kernel = 0;
     std::uint64_t spared_bytes = 0;  // that faults found zeroed in a pool
+    bool zeroing = false;            // faults skip what pool zero has written
 
     bool operator==(const Hugeclear&) const = default;
 };

@@ -147,6 +147,7 @@ struct CpuAudit {
     Counters sent;                   // by kind of noise
     std::uint64_t sent_by_mm = 0;
     std::uint64_t gave_way = 0;
+    std::uint64_t gave_up = 0;  // those of them that ended before the work had run
 
     bool operator==(const CpuAudit&) const = default;
 };

@@ -121,6 +121,7 @@ void for_each_key(Is<Hugeclear> auto& it, const auto& key) {
     key("skipped", it.skipped, required);
     key("left_to_kernel", it.left_to_kernel, required);
     key("spared_bytes", it.spared_bytes, optional);
+    key("zeroing", it.zeroing, optional);
 }
 
 void for_each_key(Is<Guard> auto& it, const auto& key) {
@@ -149,6 +150,7 @@ void for_each_key(Is<CpuAudit> auto& it, const auto& key) {
     key("sent", it.sent, required);
     key("sent_by_mm", it.sent_by_mm, required);
     key("gave_way", it.gave_way, required);
+    key("gave_up", it.gave_up, optional);
 }
 
 void for_each_key(Is<HugePool> auto& it, const auto& key) {

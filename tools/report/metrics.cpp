@@ -97,7 +97,7 @@ void add_pressure_metrics(const Snapshot& snapshot, Metrics& metrics) {
         add("guard_drains_total", "Times that the guard drained a zone's lists.", guard->drains);
         add("guard_returned_bytes_total", "Memory that the guard took off the lists.",
             guard->returned_pages, snapshot.page_size);
-        add("guard_kills_averted_total", "Times that the guard made the OOM killer stand down.",
+        add("guard_kills_averted_total", "Shortages in which the guard stopped an OOM kill, and none came later.",
             guard->kills_averted);
     }
     Metric waits{"memory_waiting_seconds_total",
@@ -117,6 +117,7 @@ void add_isolation_metrics(const Snapshot& snapshot, Metrics& metrics) {
     Metric shielded{"shield_enabled", "1 if the isolated CPU is shielded."};
     Metric gave_way{"shield_gave_way_total",
                     "Times that a real-time task let the kernel's work run."};
+    Metric gave_up{"shield_gave_up_total", "Times that it went on before that work had run."};
     for (const auto& audit : snapshot.audits) {
         const Labels cpu = {{"cpu", fmt::to_string(audit.cpu)}};
         if (is_attached(snapshot, "noise")) {
@@ -131,9 +132,10 @@ void add_isolation_metrics(const Snapshot& snapshot, Metrics& metrics) {
         if (snapshot.shield) {
             shielded.samples.emplace_back(cpu, snapshot.shield->cpus.count(audit.cpu));
             gave_way.samples.emplace_back(cpu, audit.gave_way);
+            gave_up.samples.emplace_back(cpu, audit.gave_up);
         }
     }
-    for (const auto& metric : {sent, by_mm, folios, stuck, shielded, gave_way})
+    for (const auto& metric : {sent, by_mm, folios, stuck, shielded, gave_way, gave_up})
         if (!metric.samples.empty())
             metrics.push_back(metric);
 }

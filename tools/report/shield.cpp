@@ -58,19 +58,20 @@ std::string shield_report(const Snapshot& machine, Format format) {
     const auto shield = machine.shield.value_or(Shield());
     auto json = shield_json(shield);
     json["isolated"] = Json::array();
-    std::vector<Row> rows = {{"CPU", "SHIELDED", "GAVE WAY", "PENDING"}};
+    std::vector<Row> rows = {{"CPU", "SHIELDED", "GAVE WAY", "GAVE UP", "PENDING"}};
     for (const auto& audit : machine.audits) {
         json["isolated"].push_back({{"cpu", audit.cpu},
                                     {"gave_way", audit.gave_way},
+                                    {"gave_up", audit.gave_up},
                                     {"pending", pending_json(audit.pending)}});
         rows.push_back({fmt::to_string(audit.cpu), shield.cpus.contains(audit.cpu) ? "yes" : "no",
-                        fmt::to_string(audit.gave_way), pending_text(audit.pending)});
+                        fmt::to_string(audit.gave_way), fmt::to_string(audit.gave_up), pending_text(audit.pending)});
     }
     if (format == Format::json)
         return json_document(json);
     return fmt::format("The shield is {}{}.\n{}{}", shield.cpus.empty() ? "" : "on for ",
                        shielded_text(shield) + (shield.give_way ? ", and gives way" : ""),
-                       rows.size() > 1 ? format_table("rlrl", rows) : "", left_out_note(machine));
+                       rows.size() > 1 ? format_table("rlrrl", rows) : "", left_out_note(machine));
 }
 
 std::string shield_change_report(const Snapshot& before, const Shield& after, bool dry_run,

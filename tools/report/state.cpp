@@ -41,7 +41,7 @@ const char* value_key(std::string_view type) {
         {"drain", "freed_pages"},       {"numa-stat", "enabled"},  {"restored", "pagesets"},
         {"hook", "attached"},           {"compact", "blocks"},     {"guard", "enabled"},
         {"guard-drain", "freed_pages"}, {"kill-averted", "kills"}, {"yielded", "freed_pages"},
-        {"shield", "give_way"},         {"pool", "order"}};
+        {"shield", "give_way"},         {"pool", "order"}, {"pool-zero", "enabled"}};
     return keys.contains(type) ? keys.at(type) : "value";
 }
 

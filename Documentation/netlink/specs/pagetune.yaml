@@ -6,8 +6,8 @@ doc: |
   Sees and steers the page allocator. The monitor group, and the operations
   whose doc starts with "Unprivileged", are open to all; the rest need
   CAP_SYS_ADMIN in the initial user namespace. Lists of nodes and CPUs are text such as "0-3,8", or "all".
-  A signal ends a long request with ECONNABORTED. While memory hotplug is under
-  way, the unprivileged dumps of zones and pagesets fail at once with EBUSY.
+  A signal ends a long request with ECONNABORTED. The unprivileged dumps work
+  while memory goes offline. They fail with EBUSY only if that began before loading.
   Numbers are fixed: new entries go at the end of each list.
 
 definitions:
@@ -88,7 +88,7 @@ definitions:
     value-start: 1
     entries: [set, reset, bypass, recalc, drain, numa-stat, isolated, restored,
               expired, released, hook, hugeclear, compact, guard, guard-drain,
-              kill-averted, yielded, resumed, shield, pool]
+              kill-averted, yielded, resumed, shield, pool, pool-zero]
   -
     name: clear-mode
     type: enum
@@ -203,7 +203,8 @@ attribute-sets:
       - {name: enabled, type: flag}
       - {name: drains, type: u64}
       - {name: returned-pages, type: u64}
-      - {name: kills-averted, type: u64, doc: Times that the OOM killer stood down.}
+      - {name: kills-averted, type: u64, doc: Shortages that ended with a rescue and no kill.}
+      - {name: rescues, type: u64, doc: Times that the OOM killer stood down.}
   -
     name: rule
     doc: A selection of pagesets and, in settings-set, what to do to them.
@@ -316,6 +317,7 @@ attribute-sets:
       - {name: sent, type: u64, multi-attr: true, doc: One for each noise-kind.}
       - {name: sent-by-mm, type: u64, doc: Memory management's share of those.}
       - {name: gave-way, type: u64}
+      - {name: gave-up, type: u64, doc: Those of them that ended before the work had run.}
   -
     name: noise
     doc: What one process sent to one CPU.
@@ -421,6 +423,8 @@ attribute-sets:
       - {name: pool, type: nest, nested-attributes: pool}
       - {name: spared-bytes, type: u64, doc: That faults found zeroed.}
       - {name: pool-frees, type: u64, doc: Pages that went back to a pool.}
+      - {name: zeroing, type: flag, doc: Faults skip what pool-zero has written.}
+      - {name: keep-zeroing, type: flag}
   -
     name: event
     attributes:
@@ -441,8 +445,8 @@ attribute-sets:
         type: u64
         doc: |
           Pages freed by drain and guard-drain, or by a compaction that yielded; 0 or 1
-          for numa-stat, hook and guard; pagesets restored; blocks that compact had won;
-          kills averted; whether the shield gives way; the order of a page that
+          for numa-stat, hook, guard and pool-zero; pagesets restored; blocks that compact
+          had won; kills averted; whether the shield gives way; the order of a page that
           joined a pool.
       - name: name
         type: string
@@ -559,11 +563,13 @@ operations:
       name: hook-set
       doc: |
         Keeps a hook attached or, without keep, stops keeping it. Noisy. A temporary
-        request never detaches a hook that is kept.
+        request never detaches a hook that is kept. To stop keeping hugeclear also turns
+        zeroing off, unless keep-zeroing is given.
       attribute-set: pagetune
       do:
         request: &hook
-          attributes: [force, dry-run, assume-partitions, name, keep, temporary]
+          attributes: [force, dry-run, assume-partitions, name, keep, temporary,
+                       keep-zeroing]
     -
       name: stat-start
       doc: |
@@ -599,7 +605,7 @@ operations:
       do:
         reply:
           attributes: [mode, plan, calibrated, clears-twice, has-clzero, cleared,
-                       skipped-clears, left-to-kernel, spared-bytes, pool-frees]
+                       skipped-clears, left-to-kernel, spared-bytes, pool-frees, zeroing]
     -
       name: hugeclear-set
       doc: |
@@ -674,7 +680,7 @@ operations:
       attribute-set: guard
       do:
         reply:
-          attributes: [enabled, drains, returned-pages, kills-averted]
+          attributes: [enabled, drains, returned-pages, kills-averted, rescues]
     -
       name: guard-set
       doc: Switches the draining of lists in zones that are short of memory.
@@ -728,9 +734,8 @@ operations:
       name: pool-zero
       doc: |
         Zeroes up to 256 MiB of one pool's free pages, in the caller, and says if there
-        may be more. With keep it first keeps the hugeclear hook and extends it, which
-        is noisy the first time. Without, it fails with ESTALE once that hook is no
-        longer kept, when every page counts as dirty again.
+        may be more. With keep it first turns zeroing on, as pool-zero-set does.
+        Without, it fails with ESTALE while zeroing is off.
       attribute-set: pagetune
       do:
         request:
@@ -761,6 +766,15 @@ operations:
           attributes: [force, dry-run, assume-partitions, pfn, order, pages]
         reply:
           attributes: [outcome]
+    -
+      name: pool-zero-set
+      doc: |
+        Switches zeroing, and writes no page. On attaches the hugeclear hook and extends
+        it, which is noisy the first time. After off, every page counts as dirty again.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions, enabled]
 
 mcast-groups:
   list:

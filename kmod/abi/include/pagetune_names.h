@@ -30,7 +30,8 @@
 	"yielded", \
 	"resumed", \
 	"shield", \
-	"pool"
+	"pool", \
+	"pool-zero"
 
 #define PAGETUNE_CLEAR_MODE_NAMES \
 	"off", \

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How long the OOM killer may be put off. It has no kernel headers, so that tests can build it. */
+#ifndef PT_CORE_EPISODE_H
+#define PT_CORE_EPISODE_H
+
+#define PT_EPISODE_MS		10000
+#define PT_MAX_RESCUES		32
+/* The notifier is not told the nodes or the order, so a rescue may be of no use to its task. */
+#define PT_MAX_DOUBTFUL_RESCUES	4
+
+/* What a retry of the allocation can expect. */
+enum pt_retry {
+	PT_RETRY_USELESS,
+	PT_RETRY_DOUBTFUL,
+	PT_RETRY_LIKELY,
+};
+
+/* Calls of the OOM killer with no kill, and no pause of PT_EPISODE_MS, between them. */
+struct pt_episode {
+	unsigned long long first_ms;
+	unsigned long long last_ms;
+	unsigned int rescues;
+	unsigned int doubtful;
+};
+
+/* Counts one call. Returns false, and ends the episode, if the kill is to come. */
+static inline bool pt_episode_admits(struct pt_episode *episode, unsigned long long now_ms,
+				     enum pt_retry retry)
+{
+	if (!episode->rescues || now_ms - episode->last_ms >= PT_EPISODE_MS) {
+		episode->first_ms = now_ms;
+		episode->rescues = 0;
+		episode->doubtful = 0;
+	}
+	episode->last_ms = now_ms;
+	episode->rescues++;
+	episode->doubtful += retry == PT_RETRY_DOUBTFUL;
+	if (retry == PT_RETRY_USELESS || now_ms - episode->first_ms > PT_EPISODE_MS ||
+	    episode->rescues > PT_MAX_RESCUES || episode->doubtful > PT_MAX_DOUBTFUL_RESCUES)
+		episode->rescues = 0;
+	return episode->rescues;
+}
+
+#endif
