@@ -8,7 +8,8 @@ namespace pagetune {
 namespace {
 
 Exit show_shield(const Arguments& arguments) {
-    forbid(arguments, {"--cpus", "--give-way", "--dry-run", "--force"}, "without on or off");
+    forbid(arguments, {"--cpus", "--give-way", "--no-give-way", "--dry-run", "--force"},
+           "without on or off");
     const auto machine = module_snapshot_of(arguments);
     if (!machine.shield)
         throw feature_off(machine, "shield");
@@ -34,11 +35,12 @@ Shield raised(const Arguments& arguments, const Snapshot& machine, const Shield&
                                   : "not nohz_full: " + abbreviate_id_list(ticking)) +
                         "; only such a CPU tells of its returns to user space",
                     "Boot with nohz_full= for the CPUs to shield.");
-    return {before.cpus | cpus, given(arguments, "--give-way")};
+    return {before.cpus | cpus, given(arguments, "--give-way") ||
+                                    (before.give_way && !given(arguments, "--no-give-way"))};
 }
 
 Shield lowered(const Arguments& arguments, const Snapshot& machine, const Shield& before) {
-    forbid(arguments, {"--give-way"}, "with off");
+    forbid(arguments, {"--give-way", "--no-give-way"}, "with off");
     const auto left = before.cpus - cpus_to_shield(arguments, machine);
     return {left, before.give_way && !left.empty()};
 }
@@ -48,6 +50,8 @@ Exit shield_main(const Arguments& arguments) {
     if (word.empty())
         return show_shield(arguments);
     forbid(arguments, {"--from", "--page-size"}, "with on or off");
+    if (given(arguments, "--give-way"))
+        forbid(arguments, {"--no-give-way"}, "with --give-way");
 
     Netlink module;
     const auto context = prepare(module, flags_of(arguments));
@@ -67,11 +71,13 @@ Command shield_command() {
             "Keep memory management off isolated CPUs",
             "pagetune shield on --give-way --force",
             "A shielded CPU empties its own batches on its way back to user space, so the kernel "
-            "has no reason to come. It must be nohz_full. Each on sets --give-way anew, for all "
-            "shielded CPUs. Unless the shield hook is attached, on interrupts every CPU and needs "
+            "has no reason to come. It must be nohz_full. Giving way holds for all shielded CPUs, "
+            "and stays as it is unless a flag changes it. Unless the shield hook is attached, on "
+            "interrupts every CPU and needs "
             "--force. Without --force it takes effect when a CPU next leaves the kernel.",
             Options{{"--cpus", "LIST", "A list, or isolated (default: every nohz_full CPU)"},
-                    {"--give-way", nullptr, "Have a real-time task let the kernel's work run"}} +
+                    {"--give-way", nullptr, "Have a real-time task let the kernel's work run"},
+                    {"--no-give-way", nullptr, "Stop giving way"}} +
                 source_options() + dry_run_option() + force_option(),
             shield_main,
             "[on|off]",
