@@ -368,6 +368,20 @@ CASE(the_command_shows_what_is_stuck_and_frees_it)
 	stop(spinner);
 }
 
+CASE(the_command_keeps_giving_way_until_told_not_to)
+{
+	NEED_GUEST();
+	NEED_COMMAND();
+	ASSERT_DONE(raise_shield(true));
+	EXPECT_EQ(0, run_pagetune("shield on"));
+	EXPECT_EQ(1, read_number(SYSFS "give_way"));
+	EXPECT_EQ(2, run_pagetune("shield on --give-way --no-give-way"));
+	EXPECT_EQ(0, run_pagetune("shield on --no-give-way"));
+	EXPECT_EQ(0, run_pagetune("shield on"));
+	EXPECT_EQ(0, read_number(SYSFS "give_way"));
+	EXPECT_EQ(home.cpu, read_number(SYSFS "shield_cpus"));
+}
+
 CASE(the_command_is_an_acceptance_test)
 {
 	const char *move = "noise -- sh -c 'echo 1 >/proc/sys/vm/compact_memory'";
