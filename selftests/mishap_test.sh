@@ -77,7 +77,7 @@ test_a_stopped_trial_is_named_and_can_be_pushed_aside() {
 	touch go
 	kill -CONT $!
 	exits 1 wait $!
-	holds grep -q 'reset --force' said
+	holds grep -q 'took over' said
 	some_have_batch 5
 }
 
@@ -88,6 +88,7 @@ holds_a_lock() {
 # A saved state that is a pipe keeps revert waiting, with the lock in hand.
 test_a_stopped_profile_change_is_named_and_can_be_pushed_aside() {
 	echo 'version = 1' >p.toml
+	pagetune set --batch 5 >/dev/null
 	mkdir -p /run/pagetune
 	mkfifo /run/pagetune/stuck.toml
 	pagetune profile revert &
@@ -97,7 +98,9 @@ test_a_stopped_profile_change_is_named_and_can_be_pushed_aside() {
 	rm /run/pagetune/stuck.toml
 	exits 1 pagetune profile apply p.toml
 	says "process $! .*stopped"
-	exits 0 pagetune reset --force
+	says 'pagetune reset --take-over'
+	exits 0 pagetune reset --take-over
+	some_have_batch 5
 	exits 0 pagetune profile apply p.toml
 	exits 0 pagetune profile revert
 	kill -9 $!

@@ -43,9 +43,8 @@ void blame_lease_holder(Module& module, const Error& refusal) {
         if (lease.refusal == refusal.what())
             throw Error(Exit::failed,
                         fmt::format("{}, held by {}", lease.refusal, describe_process(lease.pid)),
-                        guards_settings(lease)
-                            ? "Wait for it, or take over with pagetune reset --force."
-                            : "Wait for it, or end it.",
+                        guards_settings(lease) ? "Wait for it, or run pagetune reset --take-over."
+                                               : "Wait for it, or end it.",
                         EBUSY);
 }
 

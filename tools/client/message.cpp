@@ -64,7 +64,7 @@ Error refusal(int code, const std::string& text) {
     case EBUSY:
         return {Exit::failed, cause, "Try again when that has finished.", code};
     case EOWNERDEAD:
-        return {Exit::failed, cause, "Somebody ran pagetune reset --force. Start again.", code};
+        return {Exit::failed, cause, "Somebody took over with pagetune reset. Start again.", code};
     case ESTALE:
         return {Exit::failed, cause, "No page counts as zeroed any more. Start again.", code};
     case ECONNABORTED:

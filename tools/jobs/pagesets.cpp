@@ -76,6 +76,15 @@ Outcome reset_overrides(const Context& context, const Snapshot& before, const Se
     return outcome;
 }
 
+Outcome take_over_only(const Context& context, const Snapshot& before) {
+    Outcome outcome{before, before, context.flags.dry_run};
+    const auto holders = take_over(context);
+    outcome.taken_over.assign(holders.begin(), holders.end());
+    if (!outcome.dry_run)
+        read_pagesets(context.module, outcome.after);
+    return outcome;
+}
+
 Outcome recalculate(const Context& context) {
     const bool dry_run = context.flags.dry_run;
     const auto before = read_machine(context, dry_run ? Detail::counters : Detail::pagesets);

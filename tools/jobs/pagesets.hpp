@@ -11,6 +11,9 @@ Outcome change_settings(const Context& context, const Snapshot& before, const Ch
 // With force, it first takes over from whoever holds temporary settings or the profiles' lock.
 Outcome reset_overrides(const Context& context, const Snapshot& before, const Selection& where);
 
+// Takes over as that does, and leaves the lasting overrides.
+Outcome take_over_only(const Context& context, const Snapshot& before);
+
 // Only the kernel knows its result, so a dry run estimates it.
 Outcome recalculate(const Context& context);
 

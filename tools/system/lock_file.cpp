@@ -18,7 +18,7 @@ void wait_for_holder(pid_t holder, bool announce) {
     const auto cause = describe_process(holder) + " is applying or reverting a profile";
     if (is_stopped(holder))
         throw Error(Exit::failed, "a profile is being changed by " + describe_process(holder),
-                    "Continue or end it, or take over with pagetune reset --force.", EBUSY);
+                    "Continue or end it, or run pagetune reset --take-over.", EBUSY);
     if (announce)
         std::fputs(fmt::format("Waiting: {}.\n", cause).c_str(), stderr);
     if (!sleep_until(Clock::now() + retry_interval))
