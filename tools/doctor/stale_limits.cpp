@@ -23,11 +23,16 @@ std::optional<Limits> kernels_limits(const Zone& zone) {
     return Limits{first.batch, first.high_min.value_or(first.high), first.high_max};
 }
 
+// Whether these limits may be those of a kernel whose batch stops at 31.
+bool may_have_small_batches(const Snapshot& snapshot, const Limits& limits) {
+    const bool looks_old = limits.high == 6 * limits.batch || limits.high == 0;
+    return !traits_of(snapshot).has_large_batches.value_or(!looks_old);
+}
+
 // A zone gains and loses a little after boot, which can tip it over a step of the formula.
 bool batch_fits(const Snapshot& snapshot, const Zone& zone, const Limits& limits,
                 std::uint64_t page_size) {
-    const bool maybe_old =
-        !traits_of(snapshot).has_large_batches && limits.high == 6 * limits.batch;
+    const bool maybe_old = may_have_small_batches(snapshot, limits);
     return std::max(limits.batch, 1U) >=
                kernel_batch(zone.managed_pages * 4 / 5, page_size, maybe_old) &&
            limits.batch <= kernel_batch(zone.managed_pages * 5 / 4, page_size);
@@ -71,6 +76,25 @@ std::optional<std::uint32_t> better_high(const Snapshot& snapshot, const Zone& z
     return has > 3 * most * zone.cpus.size() ? std::optional(most) : std::nullopt;
 }
 
+// A release number cannot tell, since vendors have backported the larger batch.
+std::string batch_text(const Snapshot& snapshot, const Zone& zone, std::uint32_t batch) {
+    const auto larger = kernel_batch(zone.managed_pages, snapshot.page_size);
+    return larger == batch || traits_of(snapshot).has_large_batches.has_value()
+               ? fmt::format("batch {}", batch)
+               : fmt::format("batch {}, or {} with the ceiling of Linux 4.19", batch, larger);
+}
+
+// The module builds on no old kernel. There percpu_pagelist_fraction_sysctl_handler() does it.
+const char* how_to_recalculate(const Snapshot& snapshot, const Zone& zone, const Limits& limits) {
+    const bool has_fraction_at_0 =
+        limits.high == 6 * limits.batch &&
+        find_counter(snapshot.sysctls, "percpu_pagelist_fraction").value_or(0) == 0;
+    return !zone.kernel && has_fraction_at_0
+               ? "pagetune recalc; or, from Linux 3.16, set vm.percpu_pagelist_fraction to 1000 "
+                 "and back to 0"
+               : "pagetune recalc";
+}
+
 }  // namespace
 
 std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone) {
@@ -79,7 +103,8 @@ std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& z
                     snapshot.page_size_assumed && zone.managed_pages <= 8192))
         return std::nullopt;
 
-    const auto batch = kernel_batch(zone.managed_pages, snapshot.page_size);
+    const bool maybe_old = may_have_small_batches(snapshot, *limits);
+    const auto batch = kernel_batch(zone.managed_pages, snapshot.page_size, maybe_old);
     const auto high = better_high(snapshot, zone, *limits);
     const bool batch_is_stale = !set_by_hand(snapshot, zone, *limits) &&
                                 !batch_fits(snapshot, zone, *limits, snapshot.page_size);
@@ -92,9 +117,9 @@ std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& z
         fmt::format("batch {} and high {} do not fit a zone of {}, which should have {}.",
                     limits->batch, limits->high_max.value_or(limits->high),
                     format_bytes(zone.managed_pages * snapshot.page_size),
-                    batch_is_stale ? fmt::format("batch {}", batch)
+                    batch_is_stale ? batch_text(snapshot, zone, batch)
                                    : fmt::format("high {}", high.value_or(0))),
-        "pagetune recalc",
+        how_to_recalculate(snapshot, zone, *limits),
         {{"batch", limits->batch},
          {"high", limits->high},
          {"managed_pages", zone.managed_pages},

@@ -18,7 +18,7 @@ std::uint32_t narrow(std::uint64_t pages) {
 Limits limits_by_batch(const Snapshot& snapshot, const Zone& zone, std::uint64_t fraction) {
     if (fraction == 0) {
         const auto batch = kernel_batch(zone.managed_pages, snapshot.page_size,
-                                        !traits_of(snapshot).has_large_batches);
+                                        traits_of(snapshot).has_large_batches != true);
         return {batch, batch > 1 ? 6 * batch : 0};
     }
     const auto high = narrow(zone.managed_pages / fraction);
@@ -67,12 +67,6 @@ void follow_kernel(Pageset& pageset, const Limits& kernel) {
 }
 
 }  // namespace
-
-std::uint32_t kernel_batch(std::uint64_t managed_pages, std::uint64_t page_size, bool before_4_19) {
-    const std::uint64_t ceiling = (before_4_19 ? 512 * 1024 : 1024 * 1024) / page_size;
-    const auto quarter = std::max<std::uint64_t>(std::min(managed_pages / 1024, ceiling) / 4, 1);
-    return std::max(narrow(std::bit_floor(quarter + quarter / 2) - 1), 1U);
-}
 
 std::optional<Limits> expected_limits(const Snapshot& snapshot, const Zone& zone) {
     if (const auto fraction = find_counter(snapshot.sysctls, "percpu_pagelist_fraction"))

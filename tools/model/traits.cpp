@@ -2,8 +2,10 @@
 #include "model/traits.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
+#include "model/batch.hpp"
 
 namespace pagetune {
 namespace {
@@ -41,13 +43,37 @@ Answer high_tunes_itself(const Snapshot& snapshot) {
     return follows_watermarks(snapshot) == false ? false : proven_by_release(snapshot, 6, 7);
 }
 
+// Limits that no kernel before Linux 4.19 gives: those had high at six batches, or took both from
+// vm.percpu_pagelist_fraction.
+bool shows_large_batches(const Pageset& pageset, std::uint64_t page_size) {
+    const bool by_fraction =
+        pageset.high / 4 == pageset.batch || !std::has_single_bit(pageset.batch + 1);
+    return pageset.batch > 1 && !by_fraction &&
+           (pageset.high != 6 * pageset.batch ||
+            pageset.batch > kernel_batch(UINT32_MAX, page_size, true));
+}
+
+// The zone stops at the old ceiling, though it is well large enough for more.
+bool shows_small_batches(const Zone& zone, std::uint64_t page_size) {
+    const auto ceiling = kernel_batch(UINT32_MAX, page_size, true);
+    return !zone.cpus.empty() && zone.cpus.front().batch == ceiling &&
+           zone.cpus.front().high == 6 * ceiling &&
+           kernel_batch(zone.managed_pages * 4 / 5, page_size) > ceiling;
+}
+
 Answer has_large_batches(const Snapshot& snapshot) {
+    const auto any_zone = [&](auto test) { return std::ranges::any_of(snapshot.zones, test); };
     // The module builds on no kernel with small ones.
-    const bool shown = std::ranges::any_of(snapshot.zones, [](const Zone& zone) {
-        return zone.kernel || (!zone.cpus.empty() && zone.cpus.front().batch == 63);
-    });
-    return shown || follows_watermarks(snapshot) == true ? true
-                                                         : proven_by_release(snapshot, 4, 19);
+    const auto is_large = [&](const Zone& zone) {
+        return zone.kernel ||
+               (!zone.cpus.empty() && shows_large_batches(zone.cpus.front(), snapshot.page_size));
+    };
+    if (any_zone(is_large) || follows_watermarks(snapshot) == true ||
+        proven_by_release(snapshot, 4, 19))
+        return true;
+    if (any_zone([&](const Zone& zone) { return shows_small_batches(zone, snapshot.page_size); }))
+        return false;
+    return std::nullopt;
 }
 
 Answer movable_has_token_min(const Snapshot& snapshot) {
