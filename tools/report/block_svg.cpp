@@ -55,18 +55,24 @@ void draw_address(Drawing& drawing, std::uint64_t pfn) {
               " font-family='monospace' font-size='12'");
 }
 
+// One page decides how a block looks, so a block's size says nothing of how much is in use.
 void draw_legend(Drawing& drawing, const std::vector<ZoneBlocks>& map) {
-    std::array<std::uint64_t, looks.size()> bytes{};
+    std::array<std::uint64_t, looks.size()> blocks{};
+    std::array<std::uint64_t, looks.size()> free{};
     for (const auto& zone : map)
-        for (const auto& block : zone.blocks)
-            bytes.at(look_of(block, zone.order)) += drawing.page_size << zone.order;
+        for (const auto& block : zone.blocks) {
+            blocks.at(look_of(block, zone.order))++;
+            free.at(look_of(block, zone.order)) += block.free;
+        }
     for (std::size_t index = 0; index < looks.size(); index++) {
         const auto& look = looks.at(index);
-        const auto x = index % 3 * svg_width / 3;
+        const auto x = index % 2 * svg_width / 2;
+        auto text = fmt::format("{}: {}", look.meaning, plural(blocks.at(index), "block"));
+        if (free.at(index) != 0)
+            text += fmt::format(", with {} free", format_bytes(free.at(index) * drawing.page_size));
         draw_box(drawing, x, svg_cell - 2, look.colour, look.meaning);
-        draw_text(drawing, x + svg_line,
-                  fmt::format("{}: {}", look.meaning, format_bytes(bytes.at(index))));
-        drawing.y += index % 3 == 2 || index + 1 == looks.size() ? svg_line : 0;
+        draw_text(drawing, x + svg_line, text);
+        drawing.y += index % 2 == 1 || index + 1 == looks.size() ? svg_line : 0;
     }
 }
 
