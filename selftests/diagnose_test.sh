@@ -69,6 +69,21 @@ test_beside_an_isolated_cpu_stat_and_trial_say_what_is_missing() {
 	lacks 'isolated'
 }
 
+test_noise_tells_of_a_cpu_that_went_offline() {
+	online=/sys/devices/system/cpu/cpu1/online
+	change "$online" 1
+	pagetune noise --cpus 1 --for 1ms >"$work/output" 2>&1 || true
+	says '^CPU 1 \(not isolated\)'
+	lacks 'offline|[Ii]solated CPU'
+	for switches in "echo 0 >$online; echo 1 >$online" "echo 0 >$online"; do
+		! pagetune noise --cpus 1 -- sh -c "$switches" >"$work/output" 2>&1 ||
+			fail "noise passed a CPU that went offline: $(cat "$work/output")"
+		says '^CPU 1 .*went offline'
+		lacks 'No interrupts'
+	done
+	says 'interrupts are not known'
+}
+
 test_hooks_and_top() {
 	exits 0 pagetune hooks attach stat --dry-run
 	exits 0 pagetune hooks attach stat
@@ -77,6 +92,8 @@ test_hooks_and_top() {
 	same true "$(json_value changed)"
 	exits 0 pagetune top --count 2 --interval 100ms
 	says '[0-9] allocated'
+	exits 0 pagetune top --count 2 --interval 10ms --json
+	says '"interval_pressure": ?\{"direct_reclaim_stalls": ?0'
 }
 
 test_bench() {

@@ -109,6 +109,13 @@ test_stat_counts_the_huge_pages_cleared_meanwhile() {
 	fallocate -l 2M huge/earlier
 	exits 0 pagetune stat -- fallocate -l 4M huge/meanwhile
 	says 'in mode extent: 2 cleared'
+
+	grep -q pool-zero "$SYSFS/features" || return 0
+	rm huge/*
+	exits 0 pagetune pool zero
+	fallocate -l 2M huge/earlier
+	exits 0 pagetune stat --json -- fallocate -l 4M huge/meanwhile
+	same $((4 << 20)) "$(json_value spared_bytes)"
 }
 
 test_metrics_count_noise_while_its_hook_is_kept() {

@@ -40,6 +40,10 @@ Exit noise_main(const Arguments& arguments) {
     // An acceptance test must not pass on what nobody saw.
     if (obstacle)
         throw Error(*obstacle);
+    if (!noise.went_offline.empty())
+        throw Error(Exit::failed,
+                    "went offline during the watch: CPU " + abbreviate_id_list(noise.went_offline),
+                    "Watch again while it stays online.");
     return Exit::done;
 }
 

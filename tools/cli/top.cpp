@@ -16,6 +16,8 @@ void print_frame(LiveView& view, Format format) {
         json["allocated_per_second"] = or_null(view.allocated_per_second);
         json["freed_per_second"] = or_null(view.freed_per_second);
         json["pressure"] = pressure_json(pressure_of(view.now.vmstat, view.now.psi));
+        json["interval_seconds"] = view.recent ? Json(view.interval) : Json();
+        json["interval_pressure"] = view.recent ? pressure_json(*view.recent) : Json();
         print(json_line(json));
         return;
     }
@@ -62,7 +64,9 @@ Exit top_main(const Arguments& arguments) {
         // CPUs may have been isolated since the last frame.
         move_to_housekeeping();
         const auto machine = saved ? *saved : snapshot_of(arguments, Detail::counters);
-        add_sample(view, select(machine, selection_of(arguments, machine)), seconds_since(last));
+        // No time passes in saved files, so they have no rates.
+        add_sample(view, select(machine, selection_of(arguments, machine)),
+                   saved ? 0 : seconds_since(last));
         last = Clock::now();
         if (interactive && !screen)
             screen.emplace();

@@ -18,12 +18,14 @@ namespace {
 using Findings = std::vector<Finding>;
 
 constexpr std::uint64_t mib = 1 << 20;
+constexpr std::uint64_t many_thp_faults = 512;
 
 void check_hidden_memory(const Snapshot& snapshot, Findings& findings) {
     const auto cached = cached_pages(snapshot);
     const auto share = ratio(cached, managed_pages(snapshot));
     const bool hurts = share >= 0.15 || (share >= 0.05 && cached > free_pages(snapshot));
-    if (!hurts && (share < 0.02 || cached * snapshot.page_size < 1024 * mib))
+    if (!hurts && (share < 0.02 || cached * snapshot.page_size < 1024 * mib ||
+                   cached < free_pages(snapshot) / 10))
         return;
     findings.push_back(
         {"hidden-memory",
@@ -49,10 +51,10 @@ void check_stranded_pages(const Snapshot& snapshot, Findings& findings) {
             cpus.insert(cpu);
             pages += count;
         }
-    if (!cpus.empty())
+    if (!cpus.empty() && pages >= free_pages(snapshot) / 100)
         findings.push_back(
             {"stranded-pages",
-             Severity::warning,
+             pages >= free_pages(snapshot) / 10 ? Severity::warning : Severity::info,
              fmt::format("{} is stranded on isolated CPUs {}, which nothing drains.",
                          format_bytes(pages * snapshot.page_size), abbreviate_id_list(cpus)),
              "pagetune drain --cpus isolated",
@@ -61,18 +63,24 @@ void check_stranded_pages(const Snapshot& snapshot, Findings& findings) {
 
 void check_unbounded_lists(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
     const auto modern = traits_of(snapshot).flush_keeps_a_batch;
-    const auto found = std::ranges::find_if(zone.cpus, [&](const Pageset& pageset) {
+    const auto is_unbounded = [&](const Pageset& pageset) {
         return pageset.high != 0 && pageset.high_max.value_or(pageset.high) == pageset.batch &&
                modern.value_or(pageset.count > 2 * pageset.high);
-    });
-    if (found != zone.cpus.end())
+    };
+    // The remedy names them, so that the overrides of the others stay.
+    IdList cpus;
+    for (const auto& pageset : zone.cpus)
+        if (is_unbounded(pageset))
+            cpus.insert(pageset.cpu);
+    if (const auto found = std::ranges::find_if(zone.cpus, is_unbounded); found != zone.cpus.end())
         findings.push_back(
             {"unbounded-list",
              Severity::critical,
              fmt::format("high equals batch ({}) on CPU {}, so its list grows without bound.",
                          found->batch, found->cpu),
-             fmt::format("pagetune set --node {} --zone {} --high {}", zone.node,
-                         shell_word(zone.name), std::uint64_t{6} * found->batch),
+             fmt::format("pagetune set --node {} --zone {} --cpus {} --high {}", zone.node,
+                         shell_word(zone.name), format_id_list(cpus),
+                         std::uint64_t{6} * found->batch),
              {{"cpu", found->cpu}, {"batch", found->batch}, {"count", found->count}},
              zone.node,
              zone.name});
@@ -95,21 +103,29 @@ void check_overwrites(const Zone& zone, Findings& findings) {
              zone.name});
 }
 
-void check_switches(const Snapshot& snapshot, Findings& findings) {
-    if (numa_stat_enabled(snapshot) == false)
+// With one node, every allocation is local.
+void check_numa_stat(const Snapshot& snapshot, Findings& findings) {
+    if (numa_stat_enabled(snapshot) == false && memory_by_node(snapshot.zones).size() > 1)
         findings.push_back({"numa-stat-off",
                             Severity::info,
                             "NUMA statistics are off, so numastat and exporters show zeros.",
                             "pagetune numa-stat on",
                             {{"numa_stat", 0}}});
+}
+
+// Any mode but off is somebody's choice, which the remedy would undo.
+void check_double_clear(const Snapshot& snapshot, Findings& findings) {
     const auto& clearing = snapshot.hugeclear;
-    if (clearing && clearing->clears_twice && clearing->mode != "auto")
+    const auto faults = find_counter(snapshot.vmstat, "thp_fault_alloc").value_or(0);
+    if (clearing && clearing->clears_twice && clearing->mode == "off" && faults >= many_thp_faults)
         findings.push_back(
             {"double-clear",
              Severity::info,
-             "With init_on_alloc this kernel clears each transparent huge page twice.",
+             fmt::format("With init_on_alloc this kernel clears each transparent huge page twice, "
+                         "and {} have been faulted in since boot.",
+                         faults),
              "pagetune hugeclear auto",
-             {{"thp_fault_alloc", find_counter(snapshot.vmstat, "thp_fault_alloc").value_or(0)}}});
+             {{"thp_fault_alloc", faults}}});
 }
 
 void add_gaps_in_lists(const Snapshot& snapshot, std::vector<std::string>& gaps) {
@@ -165,7 +181,8 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, Findings findings) {
     check_shortage(snapshot, findings);
     check_isolation(snapshot, findings);
     check_fragments(snapshot, findings);
-    check_switches(snapshot, findings);
+    check_numa_stat(snapshot, findings);
+    check_double_clear(snapshot, findings);
     std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
     return findings;
 }

@@ -25,6 +25,13 @@ std::optional<unsigned> first_scarce_order(const FreeArea& area, unsigned huge) 
     return std::nullopt;
 }
 
+// An allocation that misses its order compacts, has kcompactd woken, or falls back.
+bool nobody_missed_a_block(const Counters& vmstat) {
+    return find_counter(vmstat, "compact_stall") == 0U &&
+           find_counter(vmstat, "compact_daemon_wake") == 0U &&
+           find_counter(vmstat, "thp_fault_fallback").value_or(0) == 0;
+}
+
 void check_area(const Snapshot& snapshot, const FreeArea& area, std::vector<Finding>& findings) {
     const auto huge = huge_order(snapshot.page_size, area);
     const auto pages = pages_from_order(area, 0);
@@ -86,8 +93,9 @@ void check_compaction(const Counters& vmstat, std::vector<Finding>& findings) {
 }  // namespace
 
 void check_fragments(const Snapshot& snapshot, std::vector<Finding>& findings) {
-    for (const auto& area : snapshot.free_areas)
-        check_area(snapshot, area, findings);
+    if (!nobody_missed_a_block(snapshot.vmstat))
+        for (const auto& area : snapshot.free_areas)
+            check_area(snapshot, area, findings);
     check_compaction(snapshot.vmstat, findings);
 }
 

@@ -18,7 +18,7 @@ IdList cpus_where(const Snapshot& snapshot, Test test) {
 
 std::string how_to_shield(const Snapshot& snapshot, const IdList& cpus) {
     if (const auto ticking = cpus - snapshot.topology.nohz_full; !ticking.empty())
-        return fmt::format("boot with nohz_full={}, then pagetune shield on",
+        return fmt::format("boot with nohz_full={}, then pagetune shield on --give-way --force",
                            format_id_list(snapshot.topology.nohz_full | ticking));
     return fmt::format("pagetune shield on --cpus {} --give-way --force", format_id_list(cpus));
 }
@@ -39,8 +39,9 @@ void check_drains(const Snapshot& snapshot, std::vector<Finding>& findings) {
     const auto has_batches = [](const Pending& it) {
         return it.batched_folios > 0 || it.mlock_batch || it.buffer_heads;
     };
-    const auto pending =
-        cpus_where(snapshot, has_batches) - stuck - snapshot.shield.value_or(Shield()).cpus;
+    const auto housekeeping = possible_cpus(snapshot) - snapshot.topology.isolated;
+    const auto pending = cpus_where(snapshot, has_batches) - housekeeping - stuck -
+                         snapshot.shield.value_or(Shield()).cpus;
     if (!pending.empty())
         findings.push_back(
             {"drain-pending",
@@ -61,7 +62,8 @@ void check_inviting_sysctls(const Snapshot& snapshot, std::vector<Finding>& find
                             "NUMA balancing interrupts isolated CPUs, and makes their tasks fault.",
                             "sysctl kernel.numa_balancing=0",
                             {{"numa_balancing", mode}}});
-    if (find_counter(snapshot.sysctls, "compact_unevictable_allowed").value_or(0) != 0)
+    if (find_counter(snapshot.sysctls, "compact_unevictable_allowed").value_or(0) != 0 &&
+        find_counter(snapshot.vmstat, "nr_unevictable") != 0U)
         findings.push_back({"compact-unevictable",
                             Severity::info,
                             "Compaction may move locked pages, which costs a task on an isolated "
@@ -79,7 +81,10 @@ void check_domains(const Snapshot& snapshot, std::vector<Finding>& findings) {
              fmt::format("CPUs {} are nohz_full but in a scheduling domain, so this kernel still "
                          "queues its memory housekeeping on them.",
                          abbreviate_id_list(cpus)),
-             fmt::format("boot with isolcpus=domain,{}", format_id_list(cpus)),
+             snapshot.topology.domain_isolated.empty()
+                 ? fmt::format("boot with isolcpus=domain,{}", format_id_list(cpus))
+                 : fmt::format("add CPUs {} to isolcpus=domain, or to an isolated cpuset partition",
+                               format_id_list(cpus)),
              {{"cpus", cpus.size()}}});
 }
 
@@ -87,10 +92,9 @@ void check_domains(const Snapshot& snapshot, std::vector<Finding>& findings) {
 
 void check_isolation(const Snapshot& snapshot, std::vector<Finding>& findings) {
     check_domains(snapshot, findings);
-    if (snapshot.topology.isolated.empty())
-        return;
     check_drains(snapshot, findings);
-    check_inviting_sysctls(snapshot, findings);
+    if (!snapshot.topology.isolated.empty())
+        check_inviting_sysctls(snapshot, findings);
 }
 
 void add_gaps_in_isolation(const Snapshot& snapshot, std::vector<std::string>& gaps) {

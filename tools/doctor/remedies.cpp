@@ -16,6 +16,21 @@ std::uint64_t whole_mib(std::uint64_t kib) {
     return (kib + 1023) / 1024;
 }
 
+// __setup_per_zone_wmarks() puts low above min by the factor's ten-thousandths of the zone. The
+// advice must not be under what is set already.
+std::string widen_watermarks(const MemoryDump& dump) {
+    const auto managed = [](const DumpedZone& zone) { return kib_of(zone, "managed"); };
+    const auto largest = std::ranges::max_element(dump.zones, {}, managed);
+    std::uint64_t scale = 0;
+    if (largest != dump.zones.end() && managed(*largest) != 0) {
+        const auto low = kib_of(*largest, "low");
+        scale = (low - std::min(low, kib_of(*largest, "min"))) * 10000 / managed(*largest);
+    }
+    return scale < 500 ? fmt::format("sysctl vm.watermark_scale_factor={}",
+                                     std::max<std::uint64_t>((2 * scale + 50) / 100 * 100, 200))
+                       : "add memory, or use less";
+}
+
 // Twice the present reserve, up to a twentieth of memory.
 std::string keep_more_free(const MemoryDump& dump, const Replay& replay) {
     std::uint64_t min = 0;
@@ -33,7 +48,7 @@ std::string keep_more_free(const MemoryDump& dump, const Replay& replay) {
     const auto wanted = std::min(2 * min, size == 0 ? 2 * min : size / 20);
     return wanted > min + min / 4
                ? fmt::format("sysctl vm.min_free_kbytes={}", whole_mib(wanted * scale) * 1024)
-               : "sysctl vm.watermark_scale_factor=200";
+               : widen_watermarks(dump);
 }
 
 std::string against_largest_use(const MemoryReport& report, const Replay& replay) {

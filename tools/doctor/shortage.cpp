@@ -15,62 +15,73 @@ namespace {
 using Findings = std::vector<Finding>;
 
 constexpr std::uint64_t bytes_that_matter = 4 << 20;
+constexpr std::uint64_t some_stalls = 100;
 constexpr std::uint64_t many_stalls = 1000;
+constexpr std::uint64_t waiting_us_that_matter = 1'000'000;
 
 void check_kills(const Pressure& pressure, Findings& findings) {
     if (const auto kills = pressure.oom_kills.value_or(0); kills != 0)
-        findings.push_back(
-            {"oom-kills",
-             Severity::warning,
-             fmt::format("{} since boot, for lack of memory in the machine or in a cgroup.",
-                         plural(kills, "OOM kill")),
-             "journalctl -k | pagetune explain",
-             {{"oom_kills", kills}}});
+        findings.push_back({"oom-kills",
+                            Severity::warning,
+                            fmt::format("{} since boot, {}.", plural(kills, "OOM kill"),
+                                        killed_without_shortage(pressure)
+                                            ? "at a cgroup's limit or by sysrq"
+                                            : "for lack of memory in the machine or in a cgroup"),
+                            "journalctl -k | pagetune explain",
+                            {{"oom_kills", kills}}});
+}
+
+// Without the present value, any figure could lower it.
+std::string wider_watermarks(const Snapshot& snapshot) {
+    const auto scale = find_counter(snapshot.sysctls, "watermark_scale_factor");
+    if (!scale)
+        return "raise vm.watermark_scale_factor";
+    return *scale < 500 ? fmt::format("sysctl vm.watermark_scale_factor={}",
+                                      std::max<std::uint64_t>(2 * *scale, 100))
+                        : "add memory, or use less";
 }
 
 void check_stalls(const Snapshot& snapshot, const Pressure& pressure, Findings& findings) {
     const auto stalls = pressure.stalls.value_or(0);
-    if (stalls == 0)
+    if (stalls < some_stalls || (pressure.some_us && *pressure.some_us < waiting_us_that_matter))
         return;
-    const auto scale = find_counter(snapshot.sysctls, "watermark_scale_factor").value_or(10);
-    findings.push_back({"allocation-stalls",
-                        stalls >= many_stalls ? Severity::warning : Severity::info,
-                        fmt::format("Since boot allocations have stalled {} to reclaim memory "
-                                    "themselves. Wider watermarks start background reclaim sooner.",
-                                    plural(stalls, "time")),
-                        scale < 500 ? fmt::format("sysctl vm.watermark_scale_factor={}",
-                                                  std::max<std::uint64_t>(2 * scale, 100))
-                                    : "add memory, or use less",
-                        {{"stalls", stalls}}});
+    const bool for_high_orders = reclaimed_for_high_orders(snapshot.vmstat);
+    findings.push_back(
+        {"allocation-stalls",
+         stalls >= many_stalls ? Severity::warning : Severity::info,
+         fmt::format("Since boot allocations have stalled {} to reclaim memory themselves. {}",
+                     plural(stalls, "time"),
+                     for_high_orders ? "They compacted as often, which points to high orders."
+                                     : "Wider watermarks start background reclaim sooner."),
+         for_high_orders ? "pagetune frag" : wider_watermarks(snapshot),
+         {{"stalls", stalls}}});
 }
 
-// A zone's lists can decide a kill if they are long, or longer than its way down to min.
-bool lists_matter(const Zone& zone, std::uint64_t page_size, bool after_kills) {
-    const auto listed = cached_pages(zone);
-    std::uint64_t capacity = 0;
-    for (const auto& pageset : zone.cpus)
-        capacity += pageset.high_max.value_or(pageset.high);
-    if (after_kills)
-        return std::max(listed, capacity) * page_size >= bytes_that_matter;
-    return listed * page_size >= bytes_that_matter &&
-           (listed >= zone.managed_pages / 50 || zone.free_pages <= zone.min_watermark + listed);
-}
-
+// __alloc_pages_direct_reclaim() drains the lists itself as long as reclaim frees something. So
+// they decide a kill only once they hold more than is left above min and in clean cache.
 void check_guard(const Snapshot& snapshot, const Pressure& pressure, Findings& findings) {
-    const bool after_kills = pressure.oom_kills.value_or(0) != 0;
-    const auto matter = [&](const Zone& zone) {
-        return lists_matter(zone, snapshot.page_size, after_kills);
-    };
-    if ((snapshot.guard && snapshot.guard->enabled) || why_off(snapshot, "guard") ||
-        std::ranges::none_of(snapshot.zones, matter))
+    if ((snapshot.guard && snapshot.guard->enabled) || why_off(snapshot, "guard"))
         return;
-    findings.push_back({"guard-off",
-                        after_kills ? Severity::warning : Severity::info,
-                        fmt::format("The kernel can kill for lack of memory while free pages sit "
-                                    "on per-CPU lists, which hold {} now.",
-                                    format_bytes(cached_pages(snapshot) * snapshot.page_size)),
-                        "pagetune guard on",
-                        {{"cached_pages", cached_pages(snapshot)}}});
+    const bool after_kills =
+        pressure.oom_kills.value_or(0) != 0 && !killed_without_shortage(pressure);
+    const auto bytes = [&](std::uint64_t pages) {
+        return format_bytes(pages * snapshot.page_size);
+    };
+    for (const auto& [id, node] : memory_by_node(snapshot.zones)) {
+        const auto left =
+            node.free - std::min(node.free, node.min) + clean_cache_pages(snapshot.vmstat);
+        if (node.listed * snapshot.page_size < bytes_that_matter || node.listed < left)
+            continue;
+        findings.push_back(
+            {"guard-off",
+             after_kills ? Severity::warning : Severity::info,
+             fmt::format("Node {} has {} left to allocate or reclaim, and {} on per-CPU lists. The "
+                         "kernel can kill for lack of memory while those pages sit there.",
+                         id, bytes(left), bytes(node.listed)),
+             "pagetune guard on",
+             {{"cached_pages", cached_pages(snapshot)}, {"left_pages", left}}});
+        return;
+    }
 }
 
 // Under low the kernel reclaims in the background, and under min allocations stall or fail.
@@ -78,6 +89,9 @@ void check_watermarks(const Snapshot& snapshot, const Zone& zone, Findings& find
     const bool under_min = zone.min_watermark != 0 && zone.free_pages <= zone.min_watermark;
     if ((!under_min && zone.free_pages >= zone.low_watermark) ||
         (zone.managed_pages == 0 && !zone.cpus.empty()))
+        return;
+    // A machine that is full of cache goes under low all day.
+    if (!under_min && clean_cache_pages(snapshot.vmstat) > zone.low_watermark)
         return;
     const auto bytes = [&](std::uint64_t pages) {
         return format_bytes(pages * snapshot.page_size);
@@ -96,12 +110,14 @@ void check_watermarks(const Snapshot& snapshot, const Zone& zone, Findings& find
          zone.name});
 }
 
-// However small a part of the zone they are, they matter if they would take it across min.
+// However small a part of the zone they are, they matter if they would take it across min,
+// and clean cache would not.
 void check_lists_near_min(const Snapshot& snapshot, const Zone& zone, Findings& findings) {
     const auto listed = cached_pages(zone);
     const auto distance = std::max(zone.free_pages, zone.min_watermark) -
                           std::min(zone.free_pages, zone.min_watermark);
-    if (zone.min_watermark == 0 || zone.free_pages > zone.high_watermark || listed <= distance ||
+    if (zone.min_watermark == 0 || zone.free_pages > zone.high_watermark ||
+        listed <= distance + clean_cache_pages(snapshot.vmstat) ||
         listed * snapshot.page_size < bytes_that_matter / 4)
         return;
     findings.push_back(
@@ -138,8 +154,10 @@ void check_shortage(const Snapshot& snapshot, Findings& findings) {
     check_stalls(snapshot, pressure, findings);
     check_guard(snapshot, pressure, findings);
     for (const auto* zone : all_zones(snapshot)) {
-        check_watermarks(snapshot, *zone, findings);
-        check_lists_near_min(snapshot, *zone, findings);
+        if (!has_fallback(snapshot, *zone)) {
+            check_watermarks(snapshot, *zone, findings);
+            check_lists_near_min(snapshot, *zone, findings);
+        }
         check_holdings(snapshot, *zone, findings);
     }
 }

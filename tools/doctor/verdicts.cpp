@@ -29,16 +29,18 @@ std::string trial_command(const std::vector<std::string>& program) {
 }
 
 // Settings of ours that send CPUs to the zone's lock more often than the kernel's would.
-std::optional<Verdict> blame_settings(const Zone& zone) {
+std::optional<Verdict> blame_settings(const Zone& zone, const IdList& isolated) {
     const auto kernel = zone.kernel.value_or(Limits());
     for (const auto& group : group_by_limits(zone.cpus)) {
         const auto& limits = group.limits;
         const auto cpus = format_id_list(group.cpus);
-        if (limits.bypass)
+        if (const auto others = group.cpus - isolated; limits.bypass && !others.empty())
             return Verdict{"",
                            fmt::format("Bypass sends CPUs {} to the lock for every page.",
-                                       abbreviate_id_list(group.cpus)),
-                           "pagetune bypass off --cpus " + cpus};
+                                       abbreviate_id_list(others)),
+                           "pagetune bypass off --cpus " + format_id_list(others)};
+        if (limits.bypass)
+            continue;
         if ((limits.wanted.batch != 0 && limits.batch < kernel.batch) ||
             (limits.wanted.high != 0 && limits.high < kernel.high_max.value_or(kernel.high)))
             return Verdict{
@@ -66,27 +68,85 @@ Verdict with_cause(Verdict verdict, const Activity& activity, const std::vector<
             suspects.emplace(zone.managed_pages, &zone);
     }
     for (const auto& [weight, zone] : suspects)
-        if (const auto cause = blame_settings(*zone))
+        if (const auto cause = blame_settings(*zone, activity.isolated_cpus))
             return {verdict.id, verdict.text + " " + cause->text, cause->command};
+    // noise advises bypass for isolated CPUs, so ending it is no remedy.
+    if (const auto cpus = bypassed_cpus({.zones = activity.zones}); !cpus.empty())
+        verdict.text += fmt::format(
+            " Bypass sends isolated CPUs {} to the lock for every page, so their tasks should "
+            "fault their memory in beforehand.",
+            abbreviate_id_list(cpus));
     return verdict;
+}
+
+// Those with nothing to spare at the start or at the end.
+IdList short_nodes(const Activity& activity) {
+    IdList nodes;
+    for (const auto* zones : {&activity.zones, &activity.zones_after})
+        for (const auto& [id, node] : memory_by_node(*zones))
+            if (node.managed != 0 && spare_pages(node) == 0)
+                nodes.insert(id);
+    return nodes;
+}
+
+// A command can fill memory and free it again, but not with fewer pages than were spare.
+bool could_have_filled_a_node(const Activity& activity) {
+    const auto allocated = sum_with_prefix(activity.vmstat, "pgalloc_");
+    return activity.zones.empty() ||
+           std::ranges::any_of(memory_by_node(activity.zones), [&](const auto& node) {
+               return node.second.managed != 0 && allocated >= spare_pages(node.second);
+           });
+}
+
+Verdict judge_reclaim(const Activity& activity, std::uint64_t stalls) {
+    const auto times = plural(stalls, "time");
+    if (const auto nodes = short_nodes(activity); !nodes.empty())
+        return {"direct-reclaim",
+                fmt::format("Memory ran short on node{} {}: allocations had to reclaim it {}.",
+                            nodes.size() == 1 ? "" : "s", abbreviate_id_list(nodes), times),
+                "pagetune doctor"};
+    const auto free = free_pages({.zones = activity.zones_after}) * activity.page_size;
+    const auto though = activity.zones_after.empty()
+                            ? ""
+                            : fmt::format(", with {} free at the end", format_bytes(free));
+    if (reclaimed_for_high_orders(activity.vmstat))
+        return {"high-order-reclaim",
+                fmt::format("Allocations reclaimed memory {}{}. They compacted as often, which "
+                            "points to a lack of free blocks of a high order.",
+                            times, though),
+                "pagetune frag"};
+    if (!could_have_filled_a_node(activity))
+        return {"direct-reclaim",
+                fmt::format("Allocations reclaimed memory {}{}. No node can have run out, so they "
+                            "needed a high order or a low zone.",
+                            times, though),
+                "pagetune frag"};
+    return {"direct-reclaim",
+            fmt::format("Allocations reclaimed memory {}{}. Either it was short for a while, or "
+                        "they needed a high order or a low zone.",
+                        times, though),
+            "pagetune doctor"};
 }
 
 }  // namespace
 
 Verdict judge_memory(const Activity& activity) {
     const auto pressure = pressure_of(activity.vmstat, activity.psi);
-    if (const auto kills = pressure.oom_kills.value_or(0); kills != 0)
+    if (const auto kills = pressure.oom_kills.value_or(0); kills != 0) {
+        const auto count =
+            fmt::format("{} {}", kills == 1 ? "was" : "were", plural(kills, "OOM kill"));
         return {"oom-kills",
-                fmt::format("Memory ran out: there {} {}.", kills == 1 ? "was" : "were",
-                            plural(kills, "OOM kill")),
+                killed_without_shortage(pressure)
+                    ? fmt::format("There {}, at a cgroup's limit or by sysrq. The machine's "
+                                  "memory did not run short.",
+                                  count)
+                    : fmt::format("Memory ran out, in the machine or a cgroup: there {}.", count),
                 "pagetune doctor"};
+    }
     if (!pressure.stalls)
         return {"not-measurable", "Direct reclaim is not counted here."};
     if (*pressure.stalls != 0)
-        return {"direct-reclaim",
-                fmt::format("Memory ran short: allocations had to reclaim it {}.",
-                            plural(*pressure.stalls, "time")),
-                "pagetune doctor"};
+        return judge_reclaim(activity, *pressure.stalls);
     return {"no-shortage", "No allocation had to reclaim memory."};
 }
 

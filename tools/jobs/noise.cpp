@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "jobs/noise.hpp"
 
+#include <fmt/format.h>
+#include <sys/stat.h>
+
 #include <thread>
 
 #include "client/netlink.hpp"
@@ -15,6 +18,18 @@ namespace {
 
 std::vector<Interrupts> read_interrupts() {
     return parse_interrupts(read_file("/proc/interrupts"));
+}
+
+// topology_remove_dev() deletes this folder when a CPU goes offline, and one that comes back gets
+// a new inode. So two looks show what happened between them.
+std::map<Id, ino_t> topology_inodes(const IdList& cpus) {
+    std::map<Id, ino_t> inodes;
+    for (const Id cpu : cpus) {
+        const auto folder = fmt::format("/sys/devices/system/cpu/cpu{}/topology", cpu);
+        struct stat status {};
+        inodes[cpu] = stat(folder.c_str(), &status) == 0 ? status.st_ino : 0;
+    }
+    return inodes;
 }
 
 std::optional<Error> start_recording(std::optional<Netlink>& module, const NoiseOptions& options) {
@@ -56,7 +71,7 @@ void add_stuck(std::optional<Netlink>& recorder, Noise& noise) {
 
 Snapshot machine_watching(const IdList& cpus) {
     auto machine = read_live(Detail::counters);
-    machine.topology.isolated = cpus;
+    machine.topology.isolated = cpus - (cpus - machine.topology.isolated);
     if (is_on(machine, "audit")) {
         Netlink module;
         machine.audits = read_audits(module, cpus);
@@ -76,6 +91,7 @@ Watched watch_noise(const NoiseOptions& options) {
     }
 
     catch_interrupts();
+    const auto inodes = topology_inodes(options.cpus);
     const auto before = read_interrupts();
     const auto start = Clock::now();
     if (options.program)
@@ -88,6 +104,10 @@ Watched watch_noise(const NoiseOptions& options) {
         noise.sent = ranked(read_ledger(*recorder).sent);
 
     noise.machine = machine_watching(options.cpus);
+    noise.went_offline = options.cpus - online_cpus(noise.machine);
+    for (const auto& [cpu, inode] : topology_inodes(options.cpus))
+        if (inode != inodes.at(cpu))
+            noise.went_offline.insert(cpu);
     add_stuck(recorder, noise);
     return watched;
 }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "client/clearing.hpp"
+#include "client/features.hpp"
 #include "client/measurement.hpp"
 #include "client/netlink.hpp"
 #include "jobs/context.hpp"
@@ -15,21 +15,22 @@ Observed nothing_observed(const std::string& reason) {
     return {.why_no_locks = reason, .why_no_compaction = reason};
 }
 
-Hugeclear clearing_since(Module& module, const Hugeclear& before) {
-    auto state = read_hugeclear(module);
-    state.cleared -= before.cleared;
-    state.skipped -= before.skipped;
-    state.left_to_kernel -= before.left_to_kernel;
-    return state;
+// The module counts from its loading. One that was loaded meanwhile has no earlier state.
+template <typename State>
+std::optional<State> counted_between(const std::optional<State>& before, std::optional<State> after,
+                                     std::initializer_list<std::uint64_t State::*> counts) {
+    if (before && after)
+        for (const auto count : counts)
+            (*after).*count -= std::min((*after).*count, (*before).*count);
+    return after;
 }
 
-// A module that was loaded anew counts from zero.
-std::optional<Guard> guard_between(const Snapshot& before, const Snapshot& after) {
-    auto guard = after.guard;
-    if (guard && before.guard && before.guard->drains <= guard->drains)
-        for (const auto count : {&Guard::drains, &Guard::returned_pages, &Guard::kills_averted})
-            (*guard).*count -= std::min((*guard).*count, (*before.guard).*count);
-    return guard;
+void add_module_counts(const Snapshot& before, const Snapshot& after, Activity& activity) {
+    activity.hugeclear = counted_between(before.hugeclear, after.hugeclear,
+                                         {&Hugeclear::cleared, &Hugeclear::skipped,
+                                          &Hugeclear::left_to_kernel, &Hugeclear::spared_bytes});
+    activity.guard = counted_between(
+        before.guard, after.guard, {&Guard::drains, &Guard::returned_pages, &Guard::kills_averted});
 }
 
 // Returns why it could not.
@@ -44,16 +45,19 @@ std::optional<std::string> start_hook(std::optional<Netlink>& module, bool force
     }
 }
 
-void add_module_counts(Module& module, const Snapshot& before, bool hooked, Activity& activity) {
+// Returns false if the module was unloaded meanwhile, and its counts with it.
+bool add_observed(Module& module, bool hooked, Activity& activity) {
     try {
         if (hooked)
             activity.observed = read_measurement(module);
-        if (before.hugeclear)
-            activity.hugeclear = clearing_since(module, *before.hugeclear);
+        else
+            read_features(module);
+        return true;
     } catch (const Error& error) {
         if (!is_module_gone(error))
             throw;
         activity.observed = nothing_observed("the module was unloaded meanwhile");
+        return false;
     }
 }
 
@@ -77,14 +81,15 @@ Measured measure_activity(const StatOptions& options) {
                       .cpus = online_cpus(before).size(),
                       .vmstat = growth(vmstat, read_vmstat()),
                       .observed = nothing_observed(obstacle.value_or("")),
-                      .zones = before.zones};
-    if (module)
-        add_module_counts(*module, before, !obstacle, activity);
+                      .zones = before.zones,
+                      .isolated_cpus = before.topology.isolated};
+    const bool has_counts = !module || add_observed(*module, !obstacle, activity);
     const auto after = read_live(Detail::counters);
     activity.zones_after = after.zones;
     activity.page_size = after.page_size;
     activity.psi = growth(before.psi, after.psi);
-    activity.guard = guard_between(before, after);
+    if (has_counts)
+        add_module_counts(before, after, activity);
     return {activity, finished.failure};
 }
 
@@ -103,7 +108,10 @@ Activity saved_activity(const Evidence& evidence) {
         activity.cpus = online_cpus(saved).size();
         activity.vmstat = growth(series->first.vmstat, saved.vmstat);
         activity.zones = series->first.zones;
-        activity.psi.clear();
+        activity.psi = growth(series->first.psi, saved.psi);
+        // These are totals, of which there is no earlier sample.
+        activity.hugeclear.reset();
+        activity.guard.reset();
     }
     return activity;
 }

@@ -16,7 +16,8 @@ void add(Waits& total, const Waits& more) {
 Counters growth(const Counters& before, const Counters& after) {
     Counters grown;
     for (const auto& [name, value] : after)
-        grown[name] = value - std::min(value, find_counter(before, name).value_or(0));
+        if (const auto first = find_counter(before, name))
+            grown[name] = value - std::min(value, *first);
     return grown;
 }
 

@@ -61,9 +61,10 @@ struct Activity {
     std::uint64_t page_size = 4096;
     Counters psi;
     std::optional<Guard> guard;
+    IdList isolated_cpus;
 };
 
-// A counter that went back, as when it is erased, gives zero.
+// A counter that went back, as when it is erased, gives zero. One that was missing is left out.
 Counters growth(const Counters& before, const Counters& after);
 std::uint64_t sum_with_prefix(const Counters& counters, std::string_view prefix);
 

@@ -50,12 +50,17 @@ std::vector<Interrupts> interrupts_between(const std::vector<Interrupts>& before
         if (earlier == before.end())
             continue;
         // A CPU that was offline at first has no count to start from.
+        std::erase_if(line.counts,
+                      [&](const auto& column) { return !earlier->counts.contains(column.first); });
         for (auto& [cpu, count] : line.counts)
-            count = earlier->counts.contains(cpu)
-                        ? static_cast<std::uint32_t>(count - earlier->counts.at(cpu))
-                        : 0;
+            count = static_cast<std::uint32_t>(count - earlier->counts.at(cpu));
     }
     return after;
+}
+
+bool has_interrupt_counts(const Noise& noise, Id cpu) {
+    return std::ranges::any_of(noise.interrupts,
+                               [&](const Interrupts& line) { return line.counts.contains(cpu); });
 }
 
 std::vector<Tally> reconcile(const Noise& noise, Id cpu) {

@@ -53,7 +53,8 @@ struct Noise {
     std::vector<Interrupts> interrupts;  // those of the watch alone
     std::vector<Stuck> stuck;
     std::vector<Waiter> waiters;
-    Snapshot machine;  // at the end; the watched CPUs count as isolated
+    Snapshot machine;     // at the end; its audits and isolated CPUs are among those watched
+    IdList went_offline;  // even if they came back
 };
 
 // One CPU's share of a line, and how many of those the records account for.
@@ -68,6 +69,8 @@ struct Tally {
 // The kernel counts in 32 bits, which wrap.
 std::vector<Interrupts> interrupts_between(const std::vector<Interrupts>& before,
                                            std::vector<Interrupts> after);
+// /proc/interrupts has a column only for a CPU that is online.
+bool has_interrupt_counts(const Noise& noise, Id cpu);
 std::vector<Tally> reconcile(const Noise& noise, Id cpu);
 
 // Joins records of the same thing. Memory management's come first, then the most frequent.

@@ -49,16 +49,16 @@ Json hugeclear_json(const Hugeclear& state) {
 
 std::string hugeclear_counts(const Hugeclear& state) {
     return fmt::format("Huge pages, in mode {}: {} cleared, {} skipped, {} left to the kernel.\n",
-                       state.mode, state.cleared, state.skipped, state.left_to_kernel);
+                       state.mode, state.cleared, state.skipped, state.left_to_kernel) +
+           (state.spared_bytes == 0 ? ""
+                                    : fmt::format("Faults found {} zeroed by pool zero.\n",
+                                                  format_bytes(state.spared_bytes)));
 }
 
 std::string hugeclear_report(const Hugeclear& state, Format format) {
     if (format == Format::json)
         return json_document(hugeclear_json(state));
     return hugeclear_counts(state) +
-           (state.spared_bytes == 0 ? ""
-                                    : fmt::format("Faults found {} zeroed by pool zero.\n",
-                                                  format_bytes(state.spared_bytes))) +
            wrap(fmt::format("In mode auto, 2 MiB pages get {} and 1 GiB pages {} ({}).",
                             describe(state.plans.huge), describe(state.plans.gigantic),
                             state.calibrated ? "calibrated" : "not calibrated"));

@@ -41,7 +41,7 @@ Facts facts_of(const Snapshot& snapshot) {
         facts[name + "free huge blocks"] = pages_from_order(area, order) >> order;
     }
     for (const auto& [name, value] : snapshot.sysctls)
-        facts["vm." + name] = value;
+        facts[(name == "numa_balancing" ? "kernel." : "vm.") + name] = value;
     for (const auto& [name, value] : snapshot.vmstat)
         for (const auto* prefix : {"pgalloc_", "pgfree", "compact_", "pgmigrate_", "thp_fault_",
                                    "oom_kill", "allocstall", "pgscan_direct", "pgsteal_direct"})

@@ -124,9 +124,9 @@ std::string pressure_line(const LiveView& view) {
     const auto kills = pressure_of(view.now.vmstat, {}).oom_kills;
     const auto& guard = view.now.guard;
     return fmt::format(
-        "Direct reclaims/s: {}  PSI some {} %, full {} %  OOM kills: {}{}", rate(recent.stalls, 1),
+        "Direct reclaim {}/s  PSI some {} %, full {} %  Totals: {}{}", rate(recent.stalls, 1),
         rate(recent.some_us, 1e-4), rate(recent.full_us, 1e-4),
-        kills ? fmt::to_string(*kills) : "-",
+        kills ? plural(*kills, "OOM kill") : "- OOM kills",
         guard && guard->enabled ? fmt::format(", {} averted", guard->kills_averted) : "");
 }
 

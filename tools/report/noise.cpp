@@ -52,6 +52,8 @@ Json watched_cpu_json(const Noise& noise, Id cpu) {
     Json json = {{"cpu", cpu},
                  {"disturbed", disturbed_by_mm(noise, cpu)},
                  {"shielded", is_shielded(noise, cpu)},
+                 {"isolated", noise.machine.topology.isolated.contains(cpu)},
+                 {"went_offline", noise.went_offline.contains(cpu)},
                  {"sent", Json::array()},
                  {"interrupts", Json::array()},
                  {"stuck", Json::array()},
@@ -88,6 +90,8 @@ std::string senders_table(const Noise& noise, Id cpu) {
 }
 
 std::string interrupts_table(const Noise& noise, Id cpu) {
+    if (!has_interrupt_counts(noise, cpu))
+        return "Its interrupts are not known.\n";
     std::vector<Row> rows = {{"INTERRUPT", "TIMES", "NO SENDER SEEN"}};
     for (const auto& tally : reconcile(noise, cpu))
         rows.push_back({printable(tally.name + " " + tally.description),
@@ -109,14 +113,25 @@ std::string stuck_text(const Stuck& stuck) {
                     stuck.behind ? task_text(*stuck.behind) : "a task"));
 }
 
+const char* standing_of(const Noise& noise, Id cpu) {
+    if (is_shielded(noise, cpu))
+        return " (shielded)";
+    return noise.machine.topology.isolated.contains(cpu) ? "" : " (not isolated)";
+}
+
+const char* result_for(const Noise& noise, Id cpu) {
+    if (noise.went_offline.contains(cpu))
+        return disturbed_by_mm(noise, cpu) ? "disturbed by memory management, and went offline"
+                                           : "went offline";
+    if (disturbed_by_mm(noise, cpu))
+        return "disturbed by memory management";
+    return noise.why_no_senders.empty() ? "nothing from memory management" : "its interrupts";
+}
+
 std::string watched_cpu_text(const Noise& noise, Id cpu) {
-    auto text =
-        fmt::format("CPU {}{}: {} in {:.1f} s\n", cpu, is_shielded(noise, cpu) ? " (shielded)" : "",
-                    disturbed_by_mm(noise, cpu)    ? "disturbed by memory management"
-                    : noise.why_no_senders.empty() ? "nothing from memory management"
-                                                   : "its interrupts",
-                    noise.seconds) +
-        senders_table(noise, cpu) + interrupts_table(noise, cpu);
+    auto text = fmt::format("CPU {}{}: {} in {:.1f} s\n", cpu, standing_of(noise, cpu),
+                            result_for(noise, cpu), noise.seconds) +
+                senders_table(noise, cpu) + interrupts_table(noise, cpu);
     for (const auto& stuck : noise.stuck)
         text += stuck.work.cpu == cpu ? stuck_text(stuck) : "";
     return text + wrap("Pending: " + pending_text(pending_on(noise, cpu)) + ".") + '\n';
@@ -149,6 +164,17 @@ std::vector<std::string> blind_spots(const Noise& noise) {
             "the senders of reschedules, of interrupt work, of calls to one CPU and of "
             "some conditional calls, since " +
             *reason);
+    IdList uncounted;
+    for (const Id cpu : noise.cpus)
+        if (!has_interrupt_counts(noise, cpu))
+            uncounted.insert(cpu);
+    if (!uncounted.empty())
+        gaps.push_back(
+            fmt::format("the interrupts of CPUs {}, since /proc/interrupts has no column for them",
+                        abbreviate_id_list(uncounted)));
+    if (!noise.went_offline.empty())
+        gaps.push_back(fmt::format("CPUs {} for the whole time, since they went offline",
+                                   abbreviate_id_list(noise.went_offline)));
     add_gaps_in_isolation(noise.machine, gaps);
     return gaps;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "doctor/diagnosis.hpp"
 
+#include "doctor/explanation.hpp"
 #include "system/machine.hpp"
 #include "tests/examples.hpp"
 
@@ -8,6 +9,7 @@ namespace pagetune {
 namespace {
 
 using testing::ElementsAre;
+using testing::EndsWith;
 using testing::IsEmpty;
 
 std::vector<std::string> ids_in(const Snapshot& snapshot) {
@@ -36,6 +38,24 @@ TEST(Doctor, StaleLimits) {
     EXPECT_THAT(ids_in(with_limits(31, 186, "5.10.0")), ElementsAre("stale-limits"));
 }
 
+TEST(Doctor, TheBatchThatItAsksForIsOneThatThisKernelGives) {
+    const auto stale = [](const char* release, std::uint32_t batch, std::uint32_t high) {
+        auto machine = with_limits(7, 42, release);
+        machine.zones.push_back(with_limits(batch, high).zones[0]);
+        machine.zones[1].node = 1;
+        return diagnose(machine).at(0);
+    };
+    EXPECT_THAT(stale("4.18.0", 31, 186).message, EndsWith("should have batch 31."));
+    EXPECT_EQ(stale("4.18.0", 31, 186).evidence.at("expected_batch"), 31U);
+    EXPECT_THAT(stale("4.18.0", 31, 186).remedy, HasSubstr("percpu_pagelist_fraction"));
+    EXPECT_THAT(stale("4.18.0-553.el8_10", 63, 378).message, EndsWith("should have batch 63."));
+    EXPECT_THAT(stale("", 15, 5000).message, EndsWith("should have batch 63."));
+    EXPECT_THAT(stale("4.19.0", 31, 186).message, EndsWith("should have batch 63."));
+    EXPECT_THAT(stale("4.18.0", 7, 42).message, HasSubstr("batch 31, or 63 "));
+    // vm.percpu_pagelist_fraction can give any kernel batch 63.
+    EXPECT_THAT(stale("4.18.0", 63, 253).message, HasSubstr("batch 31, or 63 "));
+}
+
 TEST(Doctor, TheVerdictRestsOnThePageSizeThatIsAssumed) {
     auto machine = with_limits(7, 42);
     machine.page_size_assumed = true;
@@ -53,6 +73,24 @@ TEST(Doctor, WatermarksAndListsThatWouldCrossThem) {
     EXPECT_EQ(diagnose(machine).at(0).severity, Severity::warning);
     EXPECT_THAT(ids_in(machine), ElementsAre("below-watermark"));
     zone.cpus[0].count = 300;
+    EXPECT_THAT(ids_in(machine), ElementsAre("below-watermark", "hidden-memory"));
+}
+
+TEST(Doctor, AZoneThatIsFullOfCacheOrHasAFallbackIsNotShort) {
+    auto machine = example_machine(1, 2);
+    machine.zones[0].free_pages = 350;
+    machine.zones[0].cpus[0].count = 4000;
+    EXPECT_THAT(ids_in(machine), ElementsAre("hidden-memory", "guard-off", "below-watermark"));
+    machine.vmstat = {{"nr_active_file", 1000}, {"nr_inactive_file", 500000}, {"nr_dirty", 1000}};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.vmstat["nr_dirty"] = 501000;
+    EXPECT_THAT(ids_in(machine), Not(IsEmpty()));
+
+    machine.zones[0].free_pages = 200;
+    machine.zones.push_back(example_machine(1, 2).zones[0]);
+    machine.zones[1].name = "DMA32";
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.zones[1].name = "Movable";
     EXPECT_THAT(ids_in(machine), ElementsAre("below-watermark", "hidden-memory"));
 }
 
@@ -104,14 +142,30 @@ TEST(Doctor, AnOldReleaseNumberProvesNothing) {
     EXPECT_THAT(ids_in(with_limits(63, 63, "5.14.0-362.el9")), ElementsAre("unbounded-list"));
 }
 
-TEST(Doctor, MemoryOnTheLists) {
+TEST(Doctor, MemoryOnTheListsIsWeighedAgainstWhatIsFree) {
     auto machine = example_machine(1, 2);
     machine.zones[0].cpus[1].count = 4096;
-    EXPECT_THAT(ids_in(machine), IsEmpty());
     machine.topology.isolated = {1};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.zones[0].free_pages = 100000;
     EXPECT_THAT(ids_in(machine), ElementsAre("stranded-pages"));
+    EXPECT_EQ(diagnose(machine).at(0).severity, Severity::info);
+    machine.zones[0].free_pages = 30000;
+    EXPECT_EQ(diagnose(machine).at(0).severity, Severity::warning);
     machine.zones[0].cpus[0].count = 200000;
     EXPECT_THAT(ids_in(machine), ElementsAre("hidden-memory", "stranded-pages", "guard-off"));
+}
+
+TEST(Doctor, AMachineWithPlentyFreeHearsNothingOfItsLists) {
+    auto machine = example_machine(1, 2);
+    machine.zones[0].managed_pages = 6 << 20;
+    machine.zones[0].free_pages = 5 << 20;
+    machine.zones[0].cpus[0].count = 300000;
+    machine.zones[0].cpus[0].high = 300000;
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.vmstat = {{"oom_kill", 1}, {"allocstall_normal", 0}};
+    EXPECT_THAT(ids_in(machine), ElementsAre("oom-kills"));
+    EXPECT_THAT(diagnose(machine).at(0).message, HasSubstr("at a cgroup's limit or by sysrq"));
 }
 
 TEST(Doctor, KillsAndStalls) {
@@ -121,6 +175,39 @@ TEST(Doctor, KillsAndStalls) {
     machine.vmstat = {{"oom_kill", 57}, {"allocstall_normal", 600}, {"allocstall_movable", 600}};
     EXPECT_THAT(ids_in(machine), ElementsAre("oom-kills", "allocation-stalls"));
     EXPECT_EQ(diagnose(machine).at(1).severity, Severity::warning);
+}
+
+TEST(Doctor, StallsMatterWhenTheyAreManyAndCostTime) {
+    Snapshot machine{.vmstat = {{"allocstall_normal", 3}}};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.vmstat["allocstall_normal"] = 5000;
+    machine.psi["some"] = 20'000;
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.psi["some"] = 20'000'000;
+    // A figure could be lower than the one that is set.
+    EXPECT_EQ(diagnose(machine).at(0).remedy, "raise vm.watermark_scale_factor");
+    machine.sysctls["watermark_scale_factor"] = 150;
+    EXPECT_EQ(diagnose(machine).at(0).remedy, "sysctl vm.watermark_scale_factor=300");
+    machine.vmstat["compact_stall"] = 6000;
+    EXPECT_EQ(diagnose(machine).at(0).remedy, "pagetune frag");
+}
+
+TEST(Doctor, NoRemedyUndoesWhatIsSet) {
+    auto machine = with_limits(63, 378, "7.3.4");
+    machine.topology.nohz_full = {1, 2};
+    machine.topology.domain_isolated = {2};
+    EXPECT_THAT(diagnose(machine).at(0).remedy, HasSubstr("add CPUs 1 to isolcpus"));
+
+    machine = with_limits(63, 63, "6.1.0");
+    machine.zones[0].cpus[0].high = machine.zones[0].cpus[0].wanted.high = 5000;
+    EXPECT_EQ(diagnose(machine).at(0).remedy,
+              "pagetune set --node 0 --zone Normal --cpus 1 --high 378");
+
+    // These watermarks are those of vm.watermark_scale_factor=300.
+    MemoryReport report;
+    report.dump.zones = {{0, "Normal", {{"managed", 1000000}, {"min", 50000}, {"low", 80000}}}};
+    EXPECT_EQ(remedy_for(report, {.cause = Cause::below_min}),
+              "sysctl vm.watermark_scale_factor=600");
 }
 
 TEST(Doctor, RecommendsTheGuardWhereListsCouldDecideAKill) {
@@ -156,12 +243,28 @@ TEST(Doctor, NohzFullAloneMattersOnlyOnNewKernels) {
     EXPECT_THAT(ids_in(machine), IsEmpty());
 }
 
-TEST(Doctor, SwitchesAreOnlyInformation) {
-    auto machine = example_machine(1, 1);
+TEST(Doctor, SwitchesAreInformationWhereTheyHaveAnEffect) {
+    auto machine = example_machine(1, 2);
     machine.sysctls["numa_stat"] = 0;
     machine.hugeclear = Hugeclear{.mode = "off", .clears_twice = true};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    machine.zones = example_machine(2, 2).zones;
+    machine.vmstat["thp_fault_alloc"] = 512;
     EXPECT_THAT(ids_in(machine), ElementsAre("numa-stat-off", "double-clear"));
     EXPECT_EQ(diagnose(machine)[0].severity, Severity::info);
+    machine.hugeclear->mode = "nontemporal";
+    EXPECT_THAT(ids_in(machine), ElementsAre("numa-stat-off"));
+}
+
+TEST(Doctor, FragmentationThatNobodyHasMetIsNoFinding) {
+    Snapshot machine{.free_areas = {{0, "Normal", {90000, 5000, 0, 0, 0, 0, 0, 0, 0, 0, 0}}},
+                     .vmstat = {{"compact_stall", 0}, {"compact_daemon_wake", 0}}};
+    EXPECT_THAT(ids_in(machine), IsEmpty());
+    for (const auto* sign : {"compact_stall", "compact_daemon_wake", "thp_fault_fallback"}) {
+        auto met = machine;
+        met.vmstat[sign] = 1;
+        EXPECT_THAT(ids_in(met), ElementsAre("fragmentation")) << sign;
+    }
 }
 
 TEST(Doctor, FragmentationAndFailingCompaction) {

@@ -7,6 +7,7 @@
 #include "model/profile.hpp"
 #include "model/trial.hpp"
 #include "report/activity.hpp"
+#include "report/block_svg.hpp"
 #include "report/experiments.hpp"
 #include "tests/examples.hpp"
 
@@ -36,6 +37,60 @@ TEST(Stat, ALowerBoundDismissesNothingAndTheOverrideIsNamed) {
     EXPECT_EQ(judge_locks(activity, {}).id, "inconclusive");
     activity.zones[0].cpus[1] = {.cpu = 1, .batch = 1, .high = 4, .wanted = {1, 4}};
     EXPECT_EQ(judge_locks(activity, {}).command, "pagetune reset --node 0 --zone Normal --cpus 1");
+}
+
+TEST(Stat, DoesNotUndoTheBypassThatNoiseAdvises) {
+    auto activity = waited(900, 10);
+    activity.zones = example_machine(1, 2).zones;
+    for (auto& pageset : activity.zones[0].cpus)
+        pageset.bypass = true;
+    activity.isolated_cpus = {1};
+    EXPECT_EQ(judge_locks(activity, {}).command, "pagetune bypass off --cpus 0");
+    activity.zones[0].cpus[0].bypass = false;
+    EXPECT_THAT(judge_locks(activity, {}).command, Not(HasSubstr("bypass off")));
+    EXPECT_THAT(judge_locks(activity, {}).text, HasSubstr("Bypass sends isolated CPUs 1"));
+}
+
+TEST(Stat, TellsReclaimForHighOrdersFromAShortage) {
+    Activity activity{
+        .seconds = 1,
+        .vmstat = {
+            {"allocstall_movable", 40}, {"compact_stall", 60}, {"pgalloc_normal", 5'000'000}}};
+    activity.zones = activity.zones_after = example_machine(2, 2).zones;
+    EXPECT_EQ(judge_memory(activity).id, "high-order-reclaim");
+    EXPECT_THAT(judge_memory(activity).text, HasSubstr("4 GiB free"));
+    EXPECT_EQ(judge_memory(activity).command, "pagetune frag");
+
+    // A command can fill memory and end, so free memory at both ends proves nothing.
+    activity.vmstat["compact_stall"] = 0;
+    EXPECT_EQ(judge_memory(activity).id, "direct-reclaim");
+    activity.vmstat["pgalloc_normal"] = 5000;
+    EXPECT_THAT(judge_memory(activity).text, Not(HasSubstr("ran short")));
+
+    activity.vmstat["compact_stall"] = 60;
+    activity.zones_after[1].free_pages = 500;
+    EXPECT_THAT(judge_memory(activity).text, HasSubstr("Memory ran short on node 1"));
+}
+
+TEST(Stat, AKillInACgroupIsNoShortageOfTheMachine) {
+    Activity activity{.vmstat = {{"oom_kill", 1}, {"allocstall_normal", 0}}};
+    EXPECT_THAT(judge_memory(activity).text, Not(HasSubstr("Memory ran out")));
+    activity.vmstat["allocstall_normal"] = 17;
+    EXPECT_THAT(judge_memory(activity).text, HasSubstr("Memory ran out"));
+}
+
+TEST(Stat, ACounterThatWasMissingAtFirstHasNoGrowth) {
+    EXPECT_EQ(growth({{"pgfree", 5}}, {{"pgfree", 7}, {"oom_kill", 57}}),
+              (Counters{{"pgfree", 2}}));
+}
+
+TEST(Frag, TheLegendsFreeMemoryAddsUpToTheHeadings) {
+    const Block slab{BlockKind::slab, 256};
+    const auto svg =
+        block_map_svg({{}, {{0, "Normal", 9, 0, 0, {slab, slab, slab, {BlockKind::free, 512}}}}});
+    EXPECT_THAT(svg, HasSubstr(">kernel's: 3 blocks, with 3 MiB free<"));
+    EXPECT_THAT(svg, HasSubstr(">free: 1 block, with 2 MiB free<"));
+    EXPECT_THAT(svg, HasSubstr("zone Normal: 5 MiB free"));
 }
 
 TEST(Stat, NeverMistakesSilenceForCalm) {

@@ -5,6 +5,7 @@
 #include "parse/activity_files.hpp"
 #include "parse/profile_file.hpp"
 #include "parse/snapshot_file.hpp"
+#include "report/noise.hpp"
 #include "tests/examples.hpp"
 
 namespace pagetune {
@@ -58,6 +59,30 @@ TEST(Noise, WhatNoRecordExplainsIsStillCounted) {
     EXPECT_TRUE(disturbed_by_mm(noise));
 }
 
+TEST(Noise, ACpuThatWentOfflineIsNotCalledQuiet) {
+    auto noise = quiet_watch();
+    noise.interrupts = {{"LOC", "Local timer interrupts", {{0, 9}, {3, 0}}}};
+    EXPECT_THAT(noise_report(noise, Format::text), HasSubstr("No interrupts"));
+    noise.interrupts = interrupts_between(parse_interrupts(interrupts_before),
+                                          parse_interrupts("CPU0\nLOC: 109 Local timer\n"));
+    noise.went_offline = {3};
+    const auto text = noise_report(noise, Format::text);
+    EXPECT_THAT(text, Not(HasSubstr("No interrupts")));
+    EXPECT_THAT(text, Not(HasSubstr("nothing from memory management")));
+    EXPECT_THAT(noise_report(noise, Format::json), HasSubstr("\"went_offline\": true"));
+}
+
+TEST(Noise, ACpuIsCalledIsolatedOnlyIfItIs) {
+    auto noise = quiet_watch();
+    noise.machine.audits = {{3, Pending{1}}};
+    noise.machine.topology.isolated = {2};
+    EXPECT_THAT(noise_report(noise, Format::text), Not(HasSubstr("Isolated CPUs")));
+    EXPECT_THAT(noise_report(noise, Format::text), HasSubstr("CPU 3 (not isolated)"));
+    noise.machine.topology.isolated = {};
+    noise.machine.audits = {{3, Pending{.drain_stuck = true}}};
+    EXPECT_THAT(noise_report(noise, Format::text), HasSubstr("stuck-drain"));
+}
+
 TEST(Noise, WorkIsStuckOnlyWhereAWorkerIsStarved) {
     const auto noise = quiet_watch();
     const std::vector<Sent> waiting = {{3, "work", "lru_add_drain_per_cpu", true, {}, 0, 500}};
@@ -96,6 +121,8 @@ TEST(Shield, DoctorNamesWhatInvitesTheKernel) {
     machine.shield = {{3}};
     machine.sysctls = {{"numa_balancing", 1}, {"compact_unevictable_allowed", 1}};
     EXPECT_THAT(isolation_findings(machine), ElementsAre("numa-balancing", "compact-unevictable"));
+    machine.vmstat["nr_unevictable"] = 0;
+    EXPECT_THAT(isolation_findings(machine), ElementsAre("numa-balancing"));
 }
 
 TEST(Shield, ItSurvivesSnapshotsAndProfiles) {

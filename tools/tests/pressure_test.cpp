@@ -53,7 +53,7 @@ TEST(Pressure, InTop) {
     add_sample(view, machine, 2);
     const auto lines = render(view, 80, 24);
     EXPECT_EQ(lines.at(2),
-              "Direct reclaims/s: 10  PSI some 25 %, full 0 %  OOM kills: 57, 1 averted");
+              "Direct reclaim 10/s  PSI some 25 %, full 0 %  Totals: 57 OOM kills, 1 averted");
     EXPECT_THAT(lines.at(4), HasSubstr("min -1 MiB"));
     EXPECT_EQ(nearest_watermark(example_machine(1, 1).zones[0], 4096), "high +2.0 GiB");
 }
@@ -69,6 +69,8 @@ TEST(Pressure, InStatShowAndDiff) {
     EXPECT_THAT(
         diff_report({.vmstat = {{"oom_kill", 50}}}, {.vmstat = {{"oom_kill", 57}}}, Format::text),
         testing::ContainsRegex("oom_kill +50 +57 +\\+7"));
+    EXPECT_THAT(diff_report({}, {.sysctls = {{"numa_balancing", 1}}}, Format::text),
+                HasSubstr("kernel.numa_balancing"));
 }
 
 }  // namespace
