@@ -12,6 +12,7 @@ INSTALL_PATH ?= ../build/selftests/host/install
 
 CC := $(CROSS_COMPILE)gcc
 CFLAGS ?= -O1
+LDFLAGS ?= -static -s
 PT_CFLAGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers -Wno-clobbered -D_GNU_SOURCE -MMD -MP \
 	-I. -I../kmod/abi/include/uapi -isystem $(KSELFTEST)
@@ -21,24 +22,28 @@ SCRIPTS := $(wildcard *_test.sh)
 PROGRAMS := $(addprefix $(OUTPUT)/,$(basename $(wildcard *.c)))
 LIBRARY := $(patsubst %.c,$(OUTPUT)/%.o,$(wildcard lib/*.c))
 
-.PHONY: all install
+.PHONY: all install install-own
 all: $(PROGRAMS)
 
 $(OUTPUT)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(PT_CFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(PT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 $(PROGRAMS): %: %.o $(LIBRARY)
-	$(CC) -static -s -o $@ $^
+	$(CC) $(LDFLAGS) -o $@ $^
 
-install: all
+install-own: all
 	rm -rf $(INSTALL_PATH)/pagetune
 	install -D -t $(INSTALL_PATH)/pagetune $(PROGRAMS) $(wildcard *.sh)
 	install -m 644 -t $(INSTALL_PATH)/pagetune config settings \
 		../Documentation/netlink/specs/pagetune.yaml
 	install -D -m 644 -t $(INSTALL_PATH)/pagetune/lib lib/tap.sh
+	install -t $(INSTALL_PATH) pagetune-test
+	printf 'pagetune:%s\n' $(TESTS) $(SCRIPTS) >$(INSTALL_PATH)/kselftest-list.txt
+
+# With the kernel's own runner too.
+install: install-own
 	install -t $(INSTALL_PATH) $(KSELFTEST)/run_kselftest.sh
 	cp -R $(KSELFTEST)/kselftest $(INSTALL_PATH)
-	printf 'pagetune:%s\n' $(TESTS) $(SCRIPTS) >$(INSTALL_PATH)/kselftest-list.txt
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/lib/*.d)

@@ -25,13 +25,38 @@ CASE(the_features_are_those_expected)
 	}
 }
 
+/* A checksum of every line of /proc/zoneinfo that states a limit. */
+static char *kernels_limits(bool high_tunes_itself)
+{
+	const char *keys = high_tunes_itself ? "batch:|high_m..:" : "batch:|high:";
+
+	if (system(format("grep -E '^ *(%s)' /proc/zoneinfo | cksum >/tmp/limits", keys)))
+		die("cannot read the limits");
+	return strdup(read_text("/tmp/limits"));
+}
+
 CASE(loading_changes_no_limit)
 {
+	bool tunes_itself = find(pageset_record(nl, home.node, home.zone, home.cpu),
+				 PAGETUNE_A_PAGESET_HIGH_MAX).data;
+	const char *before;
+
 	ASSERT_EQ(0, unload_module());
-	home = reread(home);
+	before = kernels_limits(tunes_itself);
 	reload_module("");
 	sleep_ms(600);
-	EXPECT_EQ(home.batch, reread(home).batch);
+	EXPECT_STREQ(before, kernels_limits(tunes_itself));
+	/* zoneinfo may not show the range of high, but the zone has the kernel's own record. */
+	for_each_pageset(each) {
+		struct attrs zone = zone_record(nl, each->node, each->zone);
+		long least = get_number(zone, PAGETUNE_A_ZONE_KERNEL_HIGH);
+		long most = get_number(zone, PAGETUNE_A_ZONE_KERNEL_HIGH_MAX);
+		struct attrs own = pageset_record(nl, each->node, each->zone, each->cpu);
+
+		EXPECT_EQ(least, get_number(own, tunes_itself ? PAGETUNE_A_PAGESET_HIGH_MIN :
+								PAGETUNE_A_PAGESET_HIGH));
+		EXPECT_EQ(most, get_number(own, PAGETUNE_A_PAGESET_HIGH_MAX));
+	}
 	EXPECT_FALSE(has_settings(nl));
 }
 
@@ -56,11 +81,9 @@ static int count_own_threads(void)
 /* Some steps fail in the middle of a part, which must undo its own first half. */
 CASE(every_step_of_loading_unwinds)
 {
-	const int parts = 28, halves = 5;
-	int zones = 0, step = 1, err;
+	int steps = read_number("/sys/module/pagetune/parameters/steps"), step = 1, err;
 
-	for_each_pageset(each)
-		zones += !each->cpu && has_feature("pagesets");
+	ASSERT_LT(0, steps);
 	ASSERT_EQ(1, count_own_threads());
 	ASSERT_EQ(0, unload_module());
 	for (; (err = load_module(format("fail_step=%d", step))); step++) {
@@ -68,7 +91,7 @@ CASE(every_step_of_loading_unwinds)
 		ASSERT_FALSE(exists(SYSFS));
 		ASSERT_GT(100, step);
 	}
-	EXPECT_EQ(parts + halves + zones, step - 1);
+	EXPECT_EQ(steps, step - 1);
 	EXPECT_TRUE(eventually(10, count_own_threads() == 1));
 	/* A notifier left behind would now call into a module that is gone. */
 	close_client(nl);

@@ -158,12 +158,13 @@ CASE(the_shield_keeps_lru_drains_away)
 CASE(the_shield_empties_every_batch_and_the_counters)
 {
 	NEED_GUEST();
+	NEED("audit");
 	start_victim(SCHED_FIFO);
 	have_spinner(WRITE_FILES);
+	ASSERT_LT(0, audited(PAGETUNE_A_AUDIT_BATCHED_FOLIOS));
 	/* This must reach a task that never enters the kernel. */
 	ASSERT_DONE(raise_shield(false));
-	if (has_feature("audit"))
-		EXPECT_TRUE(eventually(10, !audited(PAGETUNE_A_AUDIT_BATCHED_FOLIOS)));
+	EXPECT_TRUE(eventually(10, !audited(PAGETUNE_A_AUDIT_BATCHED_FOLIOS)));
 
 	arm(trigger_named("fadvise"), 1);
 	have_spinner(FAULT_LOCKED_PAGE);

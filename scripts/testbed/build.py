@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from . import kernels, source, userland
-from .host import BUILD, JOBS, ROOT, Failure, locked, run
-from .matrix import ARCHITECTURES, Kernel
+from .host import BUILD, JOBS, ROOT, Failure, digest_of, locked, run
+from .matrix import Kernel, compiler_prefix
 
 # Debian's compiler may be a point release ahead, and we generate no BTF.
 ABOUT_THE_TOOLCHAIN = re.compile(
@@ -35,14 +35,24 @@ def module(kernel: Kernel, *extra: str, sources: str = "kmod",
 
 @functools.cache
 def module_without(kernel: Kernel, probe: str) -> bytes:
-    """As if one compile probe had failed."""
-    return module(kernel, f"FAIL_PROBE={probe}",
-                  variant="-failing").read_bytes()
+    """As if one compile probe had failed. It is built again only when what
+    depends on the probes has changed, or the interface to the command."""
+    sources = [*sorted(ROOT.glob("kmod/compat/**/*.*")), ROOT / "kmod/Kbuild",
+               ROOT / "kmod/abi/include/uapi/linux/pagetune.h"]
+    digest = digest_of("".join([str(kernels.fetch(kernel).kdir),
+                                *(path.read_text() for path in sources)]))
+    kept = BUILD / "failing" / f"{kernel.name}-{probe}-{digest}.ko"
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        # A distribution's debug information is most of the size.
+        run("objcopy", "--strip-debug",
+            module(kernel, f"FAIL_PROBE={probe}", variant="-failing"), kept)
+    return kept.read_bytes()
 
 
 @functools.cache
 def command(arch: str) -> Path:
-    cross = ARCHITECTURES[arch].cross
+    cross = compiler_prefix(arch)
     folder = BUILD / arch if cross else BUILD
     variables = [f"CROSS_COMPILE={cross}", f"SYSROOT={userland.system(arch)}",
                  f"BUILD={folder}"] if cross else []
@@ -57,7 +67,7 @@ def selftests(arch: str) -> Path:
     folder = BUILD / "selftests" / arch
     with locked(folder):
         run("make", "-sC", ROOT / "selftests", f"-j{JOBS}", "install",
-            f"CROSS_COMPILE={ARCHITECTURES[arch].cross}",
+            f"CROSS_COMPILE={compiler_prefix(arch)}",
             f"KSRC={source.kernel_tools()}", f"OUTPUT={folder}/objects",
             f"INSTALL_PATH={folder}/install")
     return folder / "install"

@@ -11,7 +11,7 @@ from typing import IO
 
 from . import initramfs, kernels, qemu, uml
 from .host import BUILD, Failure
-from .matrix import MACHINES, Kernel, Machine
+from .matrix import Kernel, Machine
 
 KERNEL_REPORT = re.compile(
     r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|Call [Tt]race:|UBSAN:"
@@ -58,18 +58,12 @@ def watch(process: subprocess.Popen[str], console: Path,
             find_report(console.read_text(errors="replace"), expect_oom))
 
 
-def run(kernel: Kernel, machine: Machine, script: str | None,
-        files: initramfs.Files, timeout: float | None,
-        output: IO[bytes] | None = None) -> int:
-    """Runs a shell script, or with None a shell. Returns its exit status."""
-    if kernel.arch == "arm64":
-        # Debian's kernel has no driver for one (CONFIG_ACPI_HOTPLUG_MEMORY).
-        machine = dataclasses.replace(machine, dimm="")
-    if machine.name in MACHINES:
-        size = (qemu.mebibytes(machine.memory)
-                * min(kernel.memory_scale, machine.most_scale))
-        machine = dataclasses.replace(machine, memory=f"{size}M")
+def contents(kernel: Kernel, machine: Machine, script: str | None,
+             files: initramfs.Files) -> initramfs.Files:
+    """Every file of the guest, of which these are the caller's."""
     files = initramfs.base(kernel) | files
+    if machine.has_command:
+        files = initramfs.command(kernel.arch) | files
     if folder := kernels.fetch(kernel).drivers:
         files |= initramfs.drivers(
             folder, (initramfs.BALLOON if machine.balloon else ())
@@ -77,6 +71,17 @@ def run(kernel: Kernel, machine: Machine, script: str | None,
             + (initramfs.KVM if machine.kvm else ()))
     if script is not None:
         files["/command"] = script.encode()
+    return files
+
+
+def run(kernel: Kernel, machine: Machine, script: str | None,
+        files: initramfs.Files, timeout: float | None,
+        output: IO[bytes] | None = None) -> int:
+    """Runs a shell script, or with None a shell. Returns its exit status."""
+    if kernel.arch == "arm64":
+        # Debian's kernel has no driver for one (CONFIG_ACPI_HOTPLUG_MEMORY).
+        machine = dataclasses.replace(machine, dimm="")
+    files = contents(kernel, machine, script, files)
     emulator = uml if kernel.user_mode else qemu
     files["/ports"] = " ".join(
         f"/dev/{name}" for name in emulator.ports(kernel)).encode()

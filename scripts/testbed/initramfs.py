@@ -65,7 +65,7 @@ def drivers(folder: Path, names: tuple[str, ...]) -> Files:
 
 def base(kernel: Kernel) -> Files:
     """What every guest has."""
-    files: Files = {
+    return {
         "/init": Path(__file__).parent / "init",
         "/bin/busybox":
             userland.fetch(kernel.arch, "busybox-static") / "bin/busybox",
@@ -74,7 +74,6 @@ def base(kernel: Kernel) -> Files:
         "/etc/group": b"root:x:0:\nnogroup:x:65534:\n",
         "/pagetune.ko": build.module(kernel),
     }
-    return files | command(kernel.arch)
 
 
 def ynl_client(arch: str) -> Files:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import debian, source
 from .host import Failure, cached, say
-from .matrix import ARCHITECTURES, Kernel, kbuild_variables
+from .matrix import ARCHITECTURES, Kernel, compiler_prefix, kbuild_variables
 
 NO_MODULE_BTF = "CONFIG_DEBUG_INFO_BTF_MODULES="
 
@@ -94,6 +94,7 @@ def fetch(kernel: Kernel) -> KernelFiles:
     if kernel.image and kernel.headers:
         return KernelFiles(kernel.image, kernel.headers, kernel.drivers,
                            (NO_MODULE_BTF,))
+    cross = compiler_prefix(kernel.arch)
     if kernel.configs:
         root = source.build_kernel(kernel)
         return KernelFiles(root / "vmlinuz", root, None,
@@ -101,7 +102,7 @@ def fetch(kernel: Kernel) -> KernelFiles:
 
     root = cached(f"kernels/{kernel.name}",
                   lambda folder: fetch_stock(kernel, folder))
-    compiler = ARCHITECTURES[kernel.arch].cross + kernel.compiler
+    compiler = cross + kernel.compiler
     if needs_own_toolchain(kernel):
         compiler = f"{root}/usr/bin/{compiler}"
     return KernelFiles(

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Reads scripts/matrix.toml: the test kernels and the machines they run on."""
 
+import shutil
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +63,7 @@ class Machine:
     balloon: bool = False
     ram_disk: bool = False
     kvm: bool = False
+    has_command: bool = True
     bare_metal: bool = False
     take_turns: bool = False
     count_instructions: bool = False
@@ -105,8 +107,16 @@ def find_kernel(name: str) -> Kernel:
     return KERNELS[name]
 
 
+def compiler_prefix(arch: str) -> str:
+    cross = ARCHITECTURES[arch].cross
+    if cross and not shutil.which(f"{cross}g++"):
+        raise Failure(f"guests for {arch} need its compiler and emulator; "
+                      "run scripts/deps matrix")
+    return cross
+
+
 def kbuild_variables(kernel: Kernel) -> tuple[str, ...]:
     if kernel.user_mode:
         return ("ARCH=um", "SUBARCH=x86_64")
-    cross = ARCHITECTURES[kernel.arch].cross
+    cross = compiler_prefix(kernel.arch)
     return (f"ARCH={kernel.arch}", f"CROSS_COMPILE={cross}") if cross else ()

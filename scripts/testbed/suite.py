@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Runs kselftests in guests, and judges their TAP output."""
 
+import dataclasses
 import fnmatch
 import re
 import shlex
+import shutil
 import time
 import unittest
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from . import build, guest, initramfs, matrix, userland
+from . import build, guest, initramfs, matrix, passes, qemu, userland
 from .host import BUILD, JOBS, ROOT, Failure, say
 from .matrix import Kernel, Machine
 
@@ -35,6 +38,8 @@ class Tally:
     failures: list[str] = field(default_factory=list)
     # The kselftests among those that passed, as PROGRAM:TEST.
     passes: list[str] = field(default_factory=list)
+    # How many of them did so in an earlier run.
+    remembered: int = 0
 
     def __str__(self) -> str:
         return (f"{self.passed} passed, {len(self.failures)} failed, "
@@ -48,6 +53,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
         result.skipped += tally.skipped
         result.failures += tally.failures
         result.passes += tally.passes
+        result.remembered += tally.remembered
     return result
 
 
@@ -95,14 +101,24 @@ def judge(output: str, programs: Iterable[str],
     return tally
 
 
+def uses_command(program: str) -> bool:
+    source = ROOT / "selftests" / f"{program}.c"
+    return (program.endswith("_test.sh") or source.exists() and bool(
+        re.search("NEED_COMMAND|command -v pagetune", source.read_text())))
+
+
 def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
-    files = initramfs.tree(build.selftests(kernel.arch), "/selftests")
+    """Leaves out other programs, so that changing one reruns only its own
+    guests."""
+    installed = build.selftests(kernel.arch)
+    files = initramfs.tree(installed / "pagetune", "/selftests/pagetune")
+    has_script = any(program.endswith(".sh") for program in programs)
+    files = {name: path for name, path in files.items()
+             if name.rpartition("/")[2] in programs
+             or (has_script and not re.search(r"_test(\.sh)?$", name))}
+    files["/selftests/pagetune-test"] = installed / "pagetune-test"
     files["/selftests/kselftest-list.txt"] = "".join(
         f"pagetune:{name}\n" for name in programs).encode()
-    # The guest's own deadline applies instead.
-    files["/selftests/pagetune/settings"] = b"timeout=0\n"
-    for name in "/usr/bin/perl", "/selftests/kselftest/prefix.pl":
-        files[name] = ROOT / "scripts/testbed/prefix-lines"
     if "ynl_test.sh" in programs:
         files |= initramfs.ynl_client(kernel.arch)
     if ({"hugeclear_test", "profile_test.sh", "zeroing_test"} & set(programs)
@@ -124,9 +140,22 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
     return files
 
 
-def run_guest(kernel: Kernel, machine: Machine,
-              variables: Mapping[str, str], timeout: float) -> Tally:
-    programs = list(machine.tests)
+@dataclass
+class Job:
+    kernel: Kernel
+    machine: Machine
+    script: str
+    files: initramfs.Files
+
+
+def job_for(kernel: Kernel, machine: Machine,
+            variables: Mapping[str, str]) -> Job:
+    """Builds all that the guest needs."""
+    size = (qemu.mebibytes(machine.memory)
+            * min(kernel.memory_scale, machine.most_scale))
+    machine = dataclasses.replace(
+        machine, memory=f"{size}M",
+        has_command=any(map(uses_command, machine.tests)))
     features = [name for name in matrix.FEATURES
                 if name not in kernel.features_off]
     exported = {"PAGETUNE_FEATURES": " ".join(features), "YNL": "/opt/ynl",
@@ -137,39 +166,56 @@ def run_guest(kernel: Kernel, machine: Machine,
     script = "\n".join([
         *(f"export {name}={shlex.quote(value)}"
           for name, value in exported.items()),
-        machine.prepare, "/selftests/run_kselftest.sh", LEAK_CHECK])
+        machine.prepare, "/selftests/pagetune-test", LEAK_CHECK])
+    return Job(kernel, machine, script, guest.contents(
+        kernel, machine, script, files_for(kernel, list(machine.tests))))
+
+
+def judge_log(job: Job, log: Path) -> Tally:
+    skips = None if job.kernel.image else job.kernel.skips + job.machine.skips
+    return judge(log.read_text(errors="replace"), job.machine.tests, skips)
+
+
+def run_guest(job: Job, timeout: float, remember: bool) -> Tally:
+    kernel, machine = job.kernel, job.machine
+    title = f"{kernel.name} on {machine.name}"
+    record = passes.record_of(kernel, machine, job.files)
+    if (remember and record.exists()
+            and not (tally := judge_log(job, record)).failures):
+        say(f"{title}: {tally} (remembered)")
+        return dataclasses.replace(tally, remembered=tally.passed)
+
     log = BUILD / "logs" / f"{kernel.name}-{machine.name}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
     start = time.monotonic()
     faults = []
     with log.open("wb", buffering=0) as output:
         try:
-            guest.run(kernel, machine, script, files_for(kernel, programs),
-                      timeout, output)
+            guest.run(kernel, machine, job.script, job.files, timeout, output)
         except Failure as failure:
             last = log.read_text(errors="replace").splitlines()[-4:]
             faults.append("\n".join(["after this output:", *last,
                                      str(failure)]))
-    tally = judge(log.read_text(errors="replace"), programs,
-                  None if kernel.image else kernel.skips + machine.skips)
+    tally = judge_log(job, log)
     tally.failures += faults
-    say(f"{kernel.name} on {machine.name}: {tally} "
-        f"({time.monotonic() - start:.0f} s)")
+    say(f"{title}: {tally} ({time.monotonic() - start:.0f} s)")
     for text in tally.failures:
         say(f"  FAILED {text}\n  see {log}")
+    if remember and not tally.failures:
+        record.parent.mkdir(exist_ok=True)
+        shutil.copy(log, record)
     return tally
 
 
-def run_all(jobs: list[tuple[Kernel, Machine]],
+def run_all(guests: list[tuple[Kernel, Machine]],
             others: Iterable[Callable[[], Tally]],
-            variables: Mapping[str, str], timeout: float) -> list[Tally]:
+            variables: Mapping[str, str], timeout: float,
+            remember: bool = False) -> list[Tally]:
     """Builds first, so that no compiler competes with a guest. The tallies
     of the others come first."""
-    for kernel in {kernel.name: kernel for kernel, _ in jobs}.values():
-        initramfs.base(kernel)
-        build.selftests(kernel.arch)
+    jobs = [job_for(kernel, machine, variables) for kernel, machine in guests]
     with ThreadPoolExecutor(max(2, JOBS // 4)) as pool:
         running = [*(pool.submit(other) for other in others),
-                   *(pool.submit(run_guest, kernel, machine, variables,
-                                 timeout) for kernel, machine in jobs)]
+                   *(pool.submit(run_guest, job, timeout, remember)
+                     for job in jobs)]
         return [each.result() for each in running]

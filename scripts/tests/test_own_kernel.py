@@ -68,8 +68,18 @@ class Table(unittest.TestCase):
                       failures=["hugeclear_test:y"])
         table = features.table({"guard": "no way"}, tally)
         for row in ("numa-stat +passed 1 ", "hugeclear +FAILED 1 ",
-                    "guard +off: no way", "drain +not tested"):
+                    "guard +off: no way", "drain +NOT TESTED"):
             self.assertRegex(table, f"\n{row}")
+        untested = features.untested(["guard"], tally)
+        self.assertIn("drain", untested)
+        self.assertFalse({"guard", "numa-stat"} & set(untested))
+
+    def test_the_manual_claims_only_what_ran(self):
+        table = features.manual_table([matrix.KERNELS["6.12"]], [
+            Tally(1, passes=["abi_test:x"])])
+        self.assertRegex(table, r"\n6\.12 +1 +none +recalc, override")
+        self.assertRegex(table, r"\nlatest +0 +none +pagesets, recalc")
+        self.assertIn(features.MARK, features.MANUAL.read_text())
 
     def test_nothing_passes_beside_a_crash(self):
         tally = Tally(passes=["numa_test:x"], failures=["BUG: oops"])
@@ -79,5 +89,8 @@ class Table(unittest.TestCase):
         names = [f"{path.name.removesuffix('.c')}:{name}"
                  for path in ROOT.glob("selftests/*_test.*") for name in
                  re.findall(r"(?m)^(?:CASE\(|test_)(\w+)", path.read_text())]
+        programs = {program for name in matrix.MATRIX["own-kernel"]["machines"]
+                    for program in matrix.MACHINES[name].tests}
+        names = [name for name in names if name.split(":")[0] in programs]
         for feature in matrix.FEATURES:
             self.assertTrue(features.count(names, feature), feature)
