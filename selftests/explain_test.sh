@@ -67,6 +67,16 @@ test_none() {
 	says '^sysrq: none \(dmesg:'
 }
 
+test_kmsg_ends() {
+	start
+	echo m >/proc/sysrq-trigger
+	# It still has the failures of earlier tests, so the status is 0 or 3.
+	exits 0 sh -c 'timeout 60 pagetune explain /dev/kmsg || [ $? = 3 ]'
+	says '^sysrq: none \(/dev/kmsg:'
+	exits 0 sh -c 'timeout 60 pagetune explain </dev/kmsg || [ $? = 3 ]'
+	says '^sysrq: none \(standard input:'
+}
+
 test_below_min_and_undecidable() {
 	start_plain
 	exits 1 "$workload" hog

@@ -11,11 +11,13 @@ Summary: See and steer the Linux page allocator
 License: GPL-2.0-only
 Source0: pagetune-%{version}.tar.gz
 ExclusiveArch: x86_64 aarch64
-BuildRequires: gcc-c++ make python3-docutils libunistring-devel
+BuildRequires: gcc-c++ make python3-docutils libunistring-devel mimetic-devel
 BuildRequires: pkgconfig(libnl-genl-3.0) pkgconfig(fmt) pkgconfig(ncursesw) pkgconfig(libarchive)
+BuildRequires: pkgconfig(libsystemd)
 BuildRequires: cmake(CLI11) cmake(nlohmann_json) cmake(tomlplusplus)
 Requires: kmod
 Recommends: pagetune-dkms
+Recommends: libsystemd.so.0()(64bit)
 
 %description
 The pagetune command shows the memory on per-CPU page lists, diagnoses the

@@ -31,7 +31,8 @@ class Evidence(unittest.TestCase):
                  ["allocation-failure", 4, "fragmented", 25117, None]]))
         self.assertEqual(pagetune("explain", EVIDENCE[11])[0], 0)
         self.assertEqual(pagetune("explain", given=b"all is well\n")[:2],
-                         (0, {"reports": [], "lines": 1, "left_out": []}))
+                         (0, {"reports": [], "lines": 1, "left_out": [],
+                              "passed_over": []}))
         self.assertEqual(pagetune("explain", EVIDENCE[1], "missing")[:2],
                          (2, None))
 

@@ -3,17 +3,17 @@
 
 #include <fmt/core.h>
 
-#include <uniconv.h>
 #include <unictype.h>
 #include <unistr.h>
 #include <uniwidth.h>
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <memory>
 #include <numeric>
 #include <system_error>
 #include <utility>
+
+#include "base/encoding.hpp"
 
 namespace pagetune {
 namespace {
@@ -22,17 +22,6 @@ constexpr auto terminal_encoding = "UTF-8";
 
 const std::uint8_t* units_of(std::string_view text) {
     return reinterpret_cast<const std::uint8_t*>(text.data());
-}
-
-std::string from_utf16(std::string_view bytes) {
-    std::size_t length = 0;
-    const std::unique_ptr<std::uint8_t, void (*)(void*)> text(
-        u8_conv_from_encoding("UTF-16", iconveh_question_mark, bytes.data(), bytes.size(), nullptr,
-                              nullptr, &length),
-        std::free);
-    if (!text)
-        throw std::system_error(errno, std::generic_category(), "cannot convert from UTF-16");
-    return {text.get(), text.get() + length};
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -134,10 +123,7 @@ std::optional<std::uint64_t> take_digits(std::string_view& text, int base) {
 }
 
 std::string plain_text(std::string bytes) {
-    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
-        bytes = from_utf16(bytes);
-    if (bytes.starts_with("\xef\xbb\xbf"))
-        bytes.erase(0, 3);
+    bytes = std::string(Utf8Decoder().decode(bytes));
     for (auto at = bytes.find("\xc2\xa0"); at != std::string::npos; at = bytes.find("\xc2\xa0", at))
         bytes[at] = bytes[at + 1] = ' ';
     return bytes;

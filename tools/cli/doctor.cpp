@@ -19,10 +19,16 @@ Exit doctor_main(const Arguments& arguments) {
     const auto findings = diagnose(evidence.snapshot, findings_of(groups));
     auto gaps = unchecked(evidence.snapshot);
     if (!evidence.has_log)
-        gaps.emplace_back(input ? "failed allocations, since there is no kernel log"
-                                : "failed allocations, since only root may read the kernel's log");
+        gaps.push_back(std::string("failed allocations, since ") +
+                       (!input              ? "only root may read the kernel's log"
+                        : evidence.is_whole ? "there is no kernel log"
+                                            : "no kernel log was read"));
+    if (!evidence.is_whole)
+        gaps.emplace_back("what is in the files that were left out");
     print(doctor_report(evidence, findings, gaps, format_of(arguments)));
-    return !findings.empty() && findings[0].severity > Severity::info ? Exit::findings : Exit::done;
+    if (!findings.empty() && findings[0].severity > Severity::info)
+        return Exit::findings;
+    return evidence.is_whole ? Exit::done : Exit::failed;
 }
 
 }  // namespace
@@ -31,8 +37,8 @@ Command doctor_command() {
     return {"doctor",
             "Say what is wrong, and how to mend it",
             "pagetune doctor --from sosreport-host1/",
-            "It exits with 3 on a warning or worse, and needs neither root nor the module. It "
-            "never interrupts isolated CPUs.",
+            "It exits with 3 on a warning or worse, or else with 1 if it had to leave out saved "
+            "files. It needs neither root nor the module, and never interrupts isolated CPUs.",
             source_options(),
             doctor_main};
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/options.hpp"
-#include "report/evidence.hpp"
 #include "system/logs.hpp"
 
 namespace pagetune {
@@ -44,8 +43,7 @@ Exit explain_main(const Arguments& arguments) {
         else
             add_to_groups(report, groups);
     });
-    print(as_json ? explain_json_end(reports == 0, read.lines, read.left_out)
-                  : explain_text(groups, read.lines) + left_out_note(read.left_out));
+    print(as_json ? explain_json_end(reports == 0, read) : explain_text(groups, read));
     return failed ? Exit::findings : read.left_out.empty() ? Exit::done : Exit::failed;
 }
 
@@ -56,9 +54,11 @@ Command explain_command() {
         "explain",
         "Say why allocations failed, from a kernel log",
         "dmesg | pagetune explain",
-        "A FILE is a log in any usual form, compressed or not, or a folder or archive with logs. "
+        "A FILE is a log in any usual form or a binary journal, compressed or not, or a folder or "
+        "archive with such. "
         "With none it reads standard input or, at a terminal, the kernel's log. It exits with 3 "
-        "if something failed, and needs neither root nor the module. It never interrupts "
+        "if something failed, or else with 1 if it could not read everything. It needs neither "
+        "root nor the module. It never interrupts "
         "isolated CPUs.",
         {{"--from", "PATH", "Another way to give a FILE"}},
         explain_main,

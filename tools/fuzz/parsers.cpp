@@ -13,6 +13,7 @@
 #include "parse/profile_file.hpp"
 #include "parse/samples.hpp"
 #include "parse/snapshot_file.hpp"
+#include "parse/text_decoder.hpp"
 #include "parse/zoneinfo.hpp"
 
 namespace pagetune {
@@ -29,6 +30,12 @@ void check(bool holds) {
 void use(const Snapshot& snapshot) {
     diagnose(snapshot);
     check(cached_pages(parse_snapshot("", write_snapshot(snapshot))) == cached_pages(snapshot));
+}
+
+std::string decoded(Text bytes) {
+    TextDecoder decoder;
+    const std::string text(decoder.read(bytes));
+    return text + std::string(decoder.finish());
 }
 
 void read_log(Text text) {
@@ -49,8 +56,8 @@ void read_paste(std::string text) {
 }
 
 const std::map<std::string, std::function<void(Text)>> targets = {
-    {"log", read_log},
-    {"paste", read_paste},
+    {"log", [](Text text) { read_log(decoded(text)); }},
+    {"paste", [](Text text) { read_paste(decoded(text)); }},
     {"zoneinfo", [](Text text) { use({.zones = parse_zoneinfo("", text).zones}); }},
     {"vmstat", [](Text text) { use({.vmstat = parse_counters("", text)}); }},
     {"buddyinfo", [](Text text) { use({.free_areas = parse_buddyinfo("", text)}); }},

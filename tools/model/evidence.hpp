@@ -30,7 +30,9 @@ struct Evidence {
     std::optional<Series> series;
     std::vector<std::string> found;
     std::vector<std::string> left_out;
+    std::vector<std::string> passed_over;  // unread too, but not where kernel logs are kept
     bool has_log = false;
+    bool is_whole = true;  // nothing was left out that may hide a finding
 };
 
 }  // namespace pagetune

@@ -137,19 +137,10 @@ void LogReader::read_closely(std::string_view lines) {
 }
 
 void LogReader::hold(LogMessage message) {
-    if (held_ && !message.has_prefix && held_->text.size() < longest_line) {
-        const bool broken = splits_a_word(held_->text, message.text);
-        // Quoted-printable mail marks its breaks. A free list's own "=" is not missed.
-        const bool ends_a_name = broken &&
-                                 (is_digit(message.text[0]) || message.text.starts_with("(null")) &&
-                                 !contains(last_word_of(held_->text), ":");
-        const bool marked = !ends_a_name && held_->text.ends_with('=');
-        if (marked)
-            held_->text.pop_back();
-        if (marked || broken) {
-            held_->text += message.text;
-            return;
-        }
+    if (held_ && !message.has_prefix && held_->text.size() < longest_line &&
+        splits_a_word(held_->text, message.text)) {
+        held_->text += message.text;
+        return;
     }
     release();
     held_ = std::move(message);
@@ -163,9 +154,6 @@ void LogReader::release() {
     passage_.erase(0, passage_.size() - std::min(passage_.size(), overlap));
     passage_ += ' ';
     const auto start = passage_.size();
-    if (held_->text.ends_with('='))
-        held_->text.pop_back();
-    replace_all(held_->text, "=3D", "=");
     std::ranges::unique_copy(trim(held_->text), std::back_inserter(passage_),
                              [](char one, char next) { return one == ' ' && next == ' '; });
     route({passage_, start}, *held_);

@@ -166,11 +166,9 @@ std::vector<LogMessage> messages_in(std::string_view line) {
     }
     remove_terminal_codes(text);
     std::erase(text, '\0');
-    // Line breaks inside a message, as loggers escape them, and quoted-printable mail.
-    for (const auto* blank : {"\\x0a", "\\n", "#012", "\xc2\xa0", "=C2=A0"})
+    // Line breaks inside a message, as loggers escape them.
+    for (const auto* blank : {"\\x0a", "\\n", "#012"})
         replace_all(text, blank, " ");
-    if (text.ends_with("=20"))
-        text.replace(text.size() - 3, 3, " ");
 
     std::string_view rest = text;
     std::optional<std::string> logcat;

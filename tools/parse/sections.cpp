@@ -209,11 +209,6 @@ void clean_paste(std::string& text) {
     // Old Macs end lines with CR alone, and an editor may add one LF at the end.
     if (!contains(trim(text), "\n"))
         std::ranges::replace(text, '\r', '\n');
-    if (contains(text, "=20\n") || contains(text, "=20\r\n")) {
-        for (const auto* soft_break : {"=\n", "=\r\n"})
-            replace_all(text, soft_break, "");
-        replace_all(text, "=20", " ");
-    }
     if (!needs_cleaning(text))
         return;
     std::string clean;

@@ -20,7 +20,7 @@ struct Section {
     std::optional<double> seconds;  // by the dates or the sleep between samples
 };
 
-// Undoes colours, mail quoting and encoding, indentation, grep's prefixes and lost line breaks.
+// Undoes colours, mail quoting, indentation, grep's prefixes and lost line breaks.
 void clean_paste(std::string& text);
 
 // In the order of the text, which is clean.

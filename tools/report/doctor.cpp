@@ -42,10 +42,13 @@ std::string doctor_report(const Evidence& evidence, const std::vector<Finding>& 
                               {"unchecked", gaps},
                               {"found", evidence.found},
                               {"left_out", evidence.left_out},
+                              {"passed_over", evidence.passed_over},
                               {"page_size", snapshot.page_size},
                               {"page_size_assumed", snapshot.page_size_assumed}});
     auto text = findings_text(findings);
-    if (findings.empty())
+    if (findings.empty() && !evidence.is_whole)
+        text = "Not everything could be read, so a fault may have been missed.\n";
+    else if (findings.empty())
         text =
             gaps.empty() ? "Nothing is wrong.\n" : "Nothing is wrong in what could be checked.\n";
     for (const auto& gap : gaps)

@@ -51,20 +51,28 @@ std::string series_note(const Series& series) {
                             fmt::join(changes, "; ")));
 }
 
+// Nothing for an empty list.
+std::string list_note(std::string_view title, std::vector<std::string> items) {
+    constexpr std::size_t most_items = 12;
+    if (const auto count = items.size(); count > most_items) {
+        items.resize(most_items);
+        items.push_back(fmt::format("{} more", count - most_items));
+    }
+    return items.empty() ? "" : wrap(fmt::format("{}: {}.", title, fmt::join(items, "; ")));
+}
+
 }  // namespace
 
 std::string evidence_note(const Evidence& evidence) {
-    if (evidence.found.size() <= 1 && evidence.left_out.empty() && !evidence.series)
-        return "";
-    return (evidence.found.empty()
-                ? ""
-                : wrap(fmt::format("Found: {}.", fmt::join(evidence.found, "; ")))) +
-           left_out_note(evidence.left_out) +
-           (evidence.series ? series_note(*evidence.series) : "");
+    const auto rest = unread_note(evidence.left_out, evidence.passed_over) +
+                      (evidence.series ? series_note(*evidence.series) : "");
+    return evidence.found.size() <= 1 && rest.empty() ? ""
+                                                      : list_note("Found", evidence.found) + rest;
 }
 
-std::string left_out_note(const std::vector<std::string>& left_out) {
-    return left_out.empty() ? "" : wrap(fmt::format("Left out: {}.", fmt::join(left_out, "; ")));
+std::string unread_note(const std::vector<std::string>& left_out,
+                        const std::vector<std::string>& passed_over) {
+    return list_note("Left out", left_out) + list_note("Passed over", passed_over);
 }
 
 }  // namespace pagetune

@@ -8,6 +8,7 @@ namespace pagetune {
 // What was found and left out, and how samples changed. Nothing for one plain file.
 std::string evidence_note(const Evidence& evidence);
 
-std::string left_out_note(const std::vector<std::string>& left_out);
+std::string unread_note(const std::vector<std::string>& left_out,
+                        const std::vector<std::string>& passed_over);
 
 }  // namespace pagetune

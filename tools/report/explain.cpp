@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/evidence.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
 
@@ -29,15 +30,19 @@ Json trials_json(const Replay& replay) {
     return zones;
 }
 
+std::string no_report_text(const LogsRead& read) {
+    if (!read.left_out.empty())
+        return "Not everything could be read, so a failure may have been missed.\n";
+    if (read.lines == 0)
+        return "The log is empty, so nothing was checked.\n";
+    return fmt::format("No allocation failure, OOM kill or memory dump is in {}.\n",
+                       plural(read.lines, "line"));
+}
+
 }  // namespace
 
-std::string explain_text(const std::vector<ReportGroup>& groups, std::uint64_t lines) {
-    if (lines == 0)
-        return "The log is empty, so nothing was checked.\n";
-    if (groups.empty())
-        return fmt::format("No allocation failure, OOM kill or memory dump is in {}.\n",
-                           plural(lines, "line"));
-    std::string text;
+std::string explain_text(const std::vector<ReportGroup>& groups, const LogsRead& read) {
+    std::string text = groups.empty() ? no_report_text(read) : "";
     for (const auto& group : groups) {
         text += fmt::format("{}{}: {} ({})\n{}", text.empty() ? "" : "\n", name_of(group.kind),
                             name_of(group.cause), printable(group.place), wrap(group.message, 2));
@@ -49,7 +54,7 @@ std::string explain_text(const std::vector<ReportGroup>& groups, std::uint64_t l
                 2);
         text += fmt::format("  Remedy: {}\n", printable(group.remedy));
     }
-    return text;
+    return text + unread_note(read.left_out, read.passed_over);
 }
 
 std::string explain_json_item(const MemoryReport& report, bool is_first) {
@@ -79,10 +84,10 @@ std::string explain_json_item(const MemoryReport& report, bool is_first) {
     return (is_first ? json_opening : ",\n") + line;
 }
 
-std::string explain_json_end(bool is_empty, std::uint64_t lines,
-                             const std::vector<std::string>& left_out) {
-    return fmt::format("{}], \"lines\": {}, \"left_out\": {}}}\n", is_empty ? json_opening : "\n",
-                       lines, trim(json_line(left_out)));
+std::string explain_json_end(bool is_empty, const LogsRead& read) {
+    return fmt::format("{}], \"lines\": {}, \"left_out\": {}, \"passed_over\": {}}}\n",
+                       is_empty ? json_opening : "\n", read.lines, trim(json_line(read.left_out)),
+                       trim(json_line(read.passed_over)));
 }
 
 }  // namespace pagetune

@@ -1,28 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Files as they are sent: plain, compressed or in archives. Nothing is unpacked to disk.
+// Files as they are sent: plain, compressed or in archives, whatever their names say.
 #pragma once
 
-#include <functional>
-
-#include "system/files.hpp"
+#include "system/bytes.hpp"
+#include "system/listing.hpp"
 
 namespace pagetune {
 
-struct Member {
-    std::string name;         // its path in the archive; the input's own if that is none
-    bool in_archive = false;  // or in a folder
-    // The next piece of its text, which lasts until the next call. Empty at the end.
-    std::function<std::string_view()> next;
-};
+constexpr std::size_t most_entries = 500000;
 
 struct MemberVisitor {
-    std::function<bool(const std::string& name)> wants;  // asked only inside an archive
-    std::function<void(Member& member)> visit;
+    std::function<bool(const std::string& name)> wants;  // asked only inside a folder or archive
+    std::function<void(const std::string& name, Bytes& bytes)> visit;
 };
 
-// "-" is standard input. Returns what could not be read, where the rest could. Refuses an input
+// Visits the file or, if it is an archive, each file in it. "-" is standard input. Refuses one
 // with over 500,000 entries, or that unpacks to over 8 GiB.
-std::vector<std::string> visit_members(const Path& input, const MemberVisitor& visitor);
+void visit_file(const Path& input, const MemberVisitor& visitor, Listing& listing);
+
+// The same for a file of a folder, whose name there starts the names of its members.
+void visit_file_in(const Path& folder, const std::string& name, const MemberVisitor& visitor,
+                   Listing& listing);
 
 // How messages name an input.
 std::string input_name(const Path& input);

@@ -2,11 +2,10 @@
 #include "system/bundle.hpp"
 
 #include <fnmatch.h>
-#include <glob.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
-#include <utility>
 
 #include "base/text.hpp"
 
@@ -14,11 +13,11 @@ namespace pagetune {
 namespace {
 
 struct Known {
-    const char* pattern;  // from the machine's root
+    const char* pattern;  // from the machine's root; ** crosses folders
     Role role;
 };
 
-// Inside these, only what the table names is read.
+// Inside these, what the table does not name is searched only for the kernel's reports.
 const std::set<std::string, std::less<>> system_folders = {
     "boot",        "dev",         "etc", "lib", "proc", "run", "sos_commands", "sos_logs",
     "sos_reports", "sos_strings", "sys", "usr", "var",  "FS",  "proto"};
@@ -37,6 +36,10 @@ constexpr std::array known_files = {
     Known{"proc/sys/vm/*", Role::setting},
     Known{"proc/sys/kernel/numa_balancing", Role::setting},
     Known{"proc/sys/kernel/osrelease", Role::setting},
+    // As a copy of /proc alone has them.
+    Known{"sys/vm/*", Role::setting},
+    Known{"sys/kernel/numa_balancing", Role::setting},
+    Known{"sys/kernel/osrelease", Role::setting},
     Known{"sys/devices/system/cpu/isolated", Role::setting},
     Known{"sys/devices/system/cpu/nohz_full", Role::setting},
     Known{"sys/devices/system/cpu/possible", Role::setting},
@@ -44,7 +47,9 @@ constexpr std::array known_files = {
     Known{"sys/devices/system/node/node*/numastat", Role::setting},
     Known{"sys/devices/system/node/node*/hugepages/*/*_hugepages", Role::setting},
     Known{"sys/kernel/mm/hugepages/*/*_hugepages", Role::setting},
-    Known{"sys/fs/cgroup/cpuset.cpus.isolated", Role::setting},
+    Known{"sys/fs/cgroup/cgroup.controllers", Role::setting},
+    Known{"sys/fs/cgroup/cgroup.type", Role::setting},
+    Known{"sys/fs/cgroup/**cpuset.cpus.*", Role::setting},
     Known{"sys/kernel/mm/pagetune/isolated_cpus", Role::setting},
     Known{"sos_commands/kernel/dmesg*", Role::log},
     Known{"sos_commands/logs/journalctl*", Role::log},
@@ -52,10 +57,21 @@ constexpr std::array known_files = {
     Known{"sys/fs/pstore/*", Role::log},
     Known{"var/crash/*/*dmesg*", Role::log},
     Known{"var/log/dmesg*", Role::log},
+    Known{"var/log/journal/*/system*.journal*", Role::log},
+    Known{"run/log/journal/*/system*.journal*", Role::log},
     Known{"var/log/kern*", Role::log},
     Known{"var/log/messages*", Role::log},
     Known{"var/log/syslog*", Role::log},
 };
+
+// Beside the logs, /var/log has records of logins and of load, and a link to its own manual.
+constexpr std::array never_logs = {"*/[bw]tmp*",  "*/lastlog*", "*/faillog", "*/sa/*",
+                                   "*/sysstat/*", "*/atop/*",   "*/pcp/*",   "*/README"};
+
+bool matches(const Known& known, const std::string& name) {
+    return fnmatch(known.pattern, name.c_str(), contains(known.pattern, "**") ? 0 : FNM_PATHNAME) ==
+           0;
+}
 
 Role role_by_own_name(const std::string& name) {
     const auto lower = lower_case(name);
@@ -66,13 +82,12 @@ Role role_by_own_name(const std::string& name) {
     for (const auto* start : {"dmesg", "kern.log", "messages", "syslog", "journal"})
         if (lower.starts_with(start))
             return Role::log;
-    // macOS adds a file of attributes for each.
-    return name.starts_with('.') ? Role::none : Role::loose;
+    return Role::loose;
 }
 
 struct Located {
     Path root;
-    Role role = Role::none;
+    Role role = Role::other;
 };
 
 // The way to a machine's tree can have any names in it: sos writes to /var/tmp.
@@ -87,7 +102,7 @@ Located locate(const std::string& name) {
             return {root, Role::proc_file};
         if (system_folders.contains(part.string()) && !inside.starts_with("var/tmp/")) {
             for (const auto& known : known_files)
-                if (fnmatch(known.pattern, inside.c_str(), FNM_PATHNAME) == 0)
+                if (matches(known, inside))
                     return {root, known.role};
             system_root = system_root ? system_root : root;
             // There a file by a known name is of one node, task or program.
@@ -96,47 +111,11 @@ Located locate(const std::string& name) {
         root /= part;
     }
     const auto role = role_by_own_name(path.filename());
-    return {system_root.value_or(root),
-            system_root && (is_foreign || role == Role::loose) ? Role::none : role};
-}
-
-// The folder may be a live /proc or /, so it is never walked whole.
-std::set<Path> files_in(const Path& folder) {
-    std::set<Path> files;
-    std::error_code ignored;
-    std::string escaped;
-    for (const char c : folder.string())
-        escaped += contains("*?[\\", {&c, 1}) ? std::string{'\\', c} : std::string{c};
-    const auto add = [&](const std::string& pattern) {
-        glob_t found{};
-        glob((escaped + '/' + pattern).c_str(), 0, nullptr, &found);
-        for (std::size_t i = 0; i < found.gl_pathc; i++)
-            if (is_regular_file(Path(found.gl_pathv[i]), ignored))
-                files.insert(Path(found.gl_pathv[i]).lexically_relative(folder));
-        globfree(&found);
-    };
-    // What was unpacked here is a level or two down.
-    const bool is_machine = path_exists(folder / "proc") || path_exists(folder / "self");
-    for (const std::string level : {"", "*/", "*/*/"}) {
-        for (const auto& known : known_files)
-            if (known.role != Role::setting)
-                add(level + known.pattern);
-        add(level + "*");
-        add(level + "pressure/memory");
-        if (is_machine)
-            break;
-    }
-    const bool top_has_files =
-        std::ranges::any_of(files, [](const Path& file) { return !file.has_parent_path(); });
-    std::erase_if(files, [&](const Path& file) {
-        return top_has_files && file.has_parent_path() && role_of(file) == Role::loose;
-    });
-    // The kernel's own files have no size, and reading some of them blocks or takes long.
-    std::erase_if(files, [&](const Path& file) {
-        return role_of(file) != Role::proc_file &&
-               (file_size(folder / file, ignored) == 0 || file == "kcore");
-    });
-    return files;
+    // Such as .git, or the file of attributes that macOS adds for each.
+    const bool is_hidden = std::ranges::any_of(
+        path, [](const Path& part) { return part.string().starts_with('.') && part != ".."; });
+    const bool is_other = is_foreign || (role == Role::loose && (system_root || is_hidden));
+    return {system_root.value_or(root), is_other ? Role::other : role};
 }
 
 }  // namespace
@@ -149,39 +128,22 @@ Role role_of(const std::string& name) {
     return locate(name).role;
 }
 
-std::vector<std::string> visit_bundle(const Path& input, const std::function<bool(Role)>& wants,
-                                      const std::function<void(Member&, Role)>& visit) {
-    const MemberVisitor visitor{[&](const std::string& name) { return wants(role_of(name)); },
-                                [&](Member& member) {
-                                    visit(member,
-                                          member.in_archive ? role_of(member.name) : Role::loose);
-                                }};
-    std::error_code ignored;
-    if (!is_directory(input, ignored))
-        return visit_members(input, visitor);
+bool may_be_log(const std::string& name) {
+    const auto role = role_of(name);
+    const auto path = '/' + name;
+    const auto is_like = [&](const char* pattern) {
+        return fnmatch(pattern, path.c_str(), 0) == 0;
+    };
+    return role == Role::log || ((role == Role::loose || contains(path, "/var/log")) &&
+                                 !std::ranges::any_of(never_logs, is_like));
+}
 
-    // Those that are named for what they hold come first.
-    const auto files = files_in(input);
-    std::vector<std::string> damage;
-    for (const auto role : {Role::proc_file, Role::log, Role::loose})
-        for (const auto& file : files) {
-            if (role_of(file) != role || !wants(role))
-                continue;
-            const auto visit_file = [&](Member& member) {
-                if (!std::exchange(member.in_archive, true))
-                    member.name = file;
-                else
-                    member.name = file / member.name;
-                visitor.visit(member);
-            };
-            try {
-                std::ranges::move(visit_members(input / file, {visitor.wants, visit_file}),
-                                  std::back_inserter(damage));
-            } catch (const Error& error) {
-                damage.push_back(file.string() + " (" + error.what() + ")");
-            }
-        }
-    return damage;
+std::vector<std::string> patterns_of(Role role) {
+    std::vector<std::string> patterns;
+    for (const auto& known : known_files)
+        if (known.role == role)
+            patterns.emplace_back(known.pattern);
+    return patterns;
 }
 
 }  // namespace pagetune

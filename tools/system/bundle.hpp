@@ -2,26 +2,28 @@
 // What is where in a sosreport, a supportconfig, a bugreport, or any folder or archive of files.
 #pragma once
 
-#include "system/archive.hpp"
+#include "system/files.hpp"
 
 namespace pagetune {
 
 enum class Role {
-    none,
     proc_file,  // named for what it holds
     setting,    // one value from /proc/sys or /sys
     log,
     loose,  // it may hold anything
+    other,  // the rest of a machine's tree, where a vmstat is of one node, task or program
 };
 
-// Of a path inside the folder or archive.
+// All of these take a path inside the folder or archive.
 Role role_of(const std::string& name);
 
 // The folder that stands for the machine's "/": what precedes proc/ or sys/, or the file's own.
 Path root_of(const std::string& name);
 
-// As visit_members(), but the input may be a folder too. Only the roles that are wanted are read.
-std::vector<std::string> visit_bundle(const Path& input, const std::function<bool(Role)>& wants,
-                                      const std::function<void(Member&, Role)>& visit);
+// Whether it is where kernel logs are kept, so that no all-clear can be given without reading it.
+bool may_be_log(const std::string& name);
+
+// For glob(), from a machine's root.
+std::vector<std::string> patterns_of(Role role);
 
 }  // namespace pagetune

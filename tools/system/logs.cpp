@@ -6,6 +6,9 @@
 
 #include <algorithm>
 
+#include "system/archive.hpp"
+#include "system/contents.hpp"
+
 namespace pagetune {
 namespace {
 
@@ -21,52 +24,62 @@ std::size_t fingerprint(const MemoryReport& report) {
         find_counter(report.dump.pages, "free").value_or(0), sum_of_zones(report.dump, "free")));
 }
 
+struct SeenReport {
+    std::uint64_t file = 0;
+    std::uint64_t in_file = 0;
+    std::uint64_t passed_on = 0;
+};
+
+// One log may have like reports, which all count.
+struct RepeatFilter {
+    void operator()(const MemoryReport& report) {
+        if (report.file != file_name) {
+            file_name = report.file;
+            file++;
+        }
+        const auto key = fingerprint(report);
+        if (reports.size() < most_remembered || reports.contains(key)) {
+            auto& seen = reports[key];
+            seen = {file, (seen.file == file ? seen.in_file : 0) + 1, seen.passed_on};
+            if (seen.in_file <= seen.passed_on)
+                return;
+            seen.passed_on++;
+        }
+        sink(report);
+    }
+
+    ReportSink sink;
+    std::string file_name;
+    std::uint64_t file = 0;
+    std::map<std::size_t, SeenReport> reports;
+};
+
+// The other files of a machine's tree were searched too, but they prove nothing about its kernel.
+std::uint64_t lines_of_logs(const Contents& contents) {
+    std::uint64_t lines = 0;
+    for (const auto& [name, log] : contents.logs)
+        if (!contents.is_bundle || log.is_log || log.has_reports || role_of(name) == Role::loose)
+            lines += log.lines;
+    return lines;
+}
+
 }  // namespace
 
-LogReader BundleLogs::next_file(const std::string& name) {
-    file_++;
-    return {name, [this](const MemoryReport& report) {
-                const auto key = fingerprint(report);
-                if (seen_.size() < most_remembered || seen_.contains(key)) {
-                    auto& seen = seen_[key];
-                    seen = {file_, (seen.file == file_ ? seen.in_file : 0) + 1, seen.passed_on};
-                    if (seen.in_file <= seen.passed_on)
-                        return;
-                    seen.passed_on++;
-                }
-                sink_(report);
-            }};
+ReportSink without_repeats(ReportSink sink) {
+    return RepeatFilter{std::move(sink)};
 }
 
 void read_logs(const Path& input, const ReportSink& sink, LogsRead& read) {
-    BundleLogs logs(sink);
-    std::error_code ignored;
-    bool is_bundle = is_directory(input, ignored);
-    const auto lines_before = read.lines;
-    const auto wants = [&](Role role) {
-        is_bundle = true;
-        return role == Role::log || role == Role::loose;
-    };
-    const auto damage = visit_bundle(input, wants, [&](Member& member, Role) {
-        auto piece = member.next();
-        if (piece.starts_with("LPKSHHRH") && !member.in_archive)
-            throw Error(Exit::usage, member.name + " is a binary journal",
-                        "Pipe it through journalctl -k --file FILE.");
-        if (piece.starts_with("LPKSHHRH")) {
-            read.left_out.push_back(member.name + ", a binary journal");
-            return;
-        }
-        auto reader = logs.next_file(member.name);
-        for (; !piece.empty(); piece = member.next())
-            reader.read(piece);
-        reader.finish();
-        read.lines += reader.lines();
-    });
-    if (read.lines == lines_before && (is_bundle || !damage.empty()))
+    const auto contents = read_contents(input, without_repeats(sink), {});
+    const auto lines = lines_of_logs(contents);
+    if (lines == 0 && (contents.is_bundle || !contents.left_out.empty()))
         throw Error(Exit::usage,
-                    damage.empty() ? input_name(input) + " has no log" : "cannot read " + damage[0],
+                    contents.left_out.empty() ? input_name(input) + " has no log"
+                                              : "cannot read " + contents.left_out[0],
                     "Give the output of dmesg or journalctl -k.");
-    std::ranges::copy(damage, std::back_inserter(read.left_out));
+    read.lines += lines;
+    std::ranges::copy(contents.left_out, std::back_inserter(read.left_out));
+    std::ranges::copy(contents.passed_over, std::back_inserter(read.passed_over));
 }
 
 std::optional<std::uint64_t> read_live_log(const ReportSink& sink) {

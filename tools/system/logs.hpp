@@ -3,33 +3,19 @@
 #pragma once
 
 #include "parse/kernel_log.hpp"
-#include "system/bundle.hpp"
+#include "system/files.hpp"
 
 namespace pagetune {
 
-// A bundle has the same report in dmesg, the journal and syslog. This passes it on once.
-class BundleLogs {
-public:
-    explicit BundleLogs(ReportSink sink) : sink_(std::move(sink)) {}
-
-    // A reader for its next file. Those before it are finished.
-    LogReader next_file(const std::string& name);
-
-private:
-    struct Seen {
-        std::uint64_t file = 0;
-        std::uint64_t in_file = 0;
-        std::uint64_t passed_on = 0;
-    };
-
-    ReportSink sink_;
-    std::uint64_t file_ = 0;
-    std::map<std::size_t, Seen> seen_;
-};
+// A bundle has the same report in dmesg, the journal and syslog. The result passes it on once. It
+// takes the reports of one file after those of another.
+ReportSink without_repeats(ReportSink sink);
 
 struct LogsRead {
     std::uint64_t lines = 0;
+    // As in Contents.
     std::vector<std::string> left_out;
+    std::vector<std::string> passed_over;
 };
 
 // A log, or a folder or archive with logs.

@@ -10,15 +10,17 @@
 #include "base/units.hpp"
 #include "parse/samples.hpp"
 #include "parse/snapshot_file.hpp"
+#include "system/contents.hpp"
 #include "system/cpus.hpp"
+#include "system/folder.hpp"
 #include "system/logs.hpp"
+#include "system/machine_roots.hpp"
 
 namespace pagetune {
 namespace {
 
 constexpr std::size_t most_kept = 2 * largest_file;
-constexpr std::size_t largest_setting = 65536;
-constexpr std::size_t most_notes = 12;
+constexpr std::size_t most_reports_held = 20000;
 
 struct Candidate {
     std::string name;
@@ -27,42 +29,23 @@ struct Candidate {
 };
 
 struct Gathered {
+    Contents contents;
     std::deque<std::string> texts;  // which the sections point into
     std::size_t kept = 0;
     std::vector<Candidate> candidates;
     std::map<Path, std::string> settings;
-    std::optional<Snapshot> snapshot;
-    std::vector<std::string> logs;
+    std::map<std::string, Snapshot> snapshots;
+    // By file. They wait until it is known which machine is judged.
+    std::map<std::string, std::vector<MemoryReport>> reports;
+    std::size_t reports_held = 0;
     std::vector<std::string> left_out;
-    bool in_archive = false;
+    bool is_whole = true;
 };
 
-void count_kept(Gathered& gathered, std::size_t bytes) {
-    if ((gathered.kept += bytes) > most_kept)
-        throw Error(Exit::usage, "the files that matter in it are larger than 512 MiB together",
-                    "Unpack it, and give those of one machine.");
-}
-
-// Nothing if it is too large. The log reader gets all of it.
-std::optional<std::string> read_member(Member& member, std::size_t limit, LogReader* log) {
-    std::optional<std::string> text = "";
-    for (auto piece = member.next(); !piece.empty() && (text || log != nullptr);
-         piece = member.next()) {
-        if (log != nullptr)
-            log->read(piece);
-        if (text && text->size() + piece.size() > limit)
-            text.reset();
-        // Doubling would copy a large text twice over.
-        if (text && text->size() + piece.size() > text->capacity())
-            text->reserve(std::min(limit, 8 * (text->size() + piece.size())));
-        if (text)
-            *text += piece;
-        else if (!member.in_archive)
-            throw too_large(member.name);
-    }
-    if (log != nullptr)
-        log->finish();
-    return text;
+// For what may hide a finding.
+void leave_unread(Gathered& gathered, std::string note) {
+    gathered.left_out.push_back(std::move(note));
+    gathered.is_whole = false;
 }
 
 // A shell prompt may stand above a snapshot. The journal's JSON is none.
@@ -76,102 +59,164 @@ std::optional<std::string_view> snapshot_in(std::string_view text, bool must_say
     return is_one ? std::optional(text.substr(brace)) : std::nullopt;
 }
 
-void add_text(Gathered& gathered, const Member& member, Role role, std::string bytes) {
-    auto& text = gathered.texts.emplace_back(plain_text(std::move(bytes)));
-    Samples samples;
-    if (const auto json = snapshot_in(text, member.in_archive); json && !gathered.snapshot) {
-        gathered.snapshot = parse_snapshot(member.name, *json);
-    } else if (json) {
-        gathered.left_out.push_back("another snapshot in " + member.name);
-    } else {
-        clean_paste(text);
-        samples = group_sections(find_sections(member.name, text));
+void add_text(Gathered& gathered, SavedText& saved) {
+    if (const auto json = snapshot_in(saved.text, saved.in_bundle)) {
+        gathered.snapshots.emplace(saved.name, parse_snapshot(saved.name, *json));
+        gathered.kept += json->size();
+        return;
     }
+    clean_paste(saved.text);
+    const auto& text = gathered.texts.emplace_back(std::move(saved.text));
+    auto samples = group_sections(find_sections(saved.name, text));
     if (samples.empty()) {
-        if (role == Role::proc_file && !trim(text).empty() && contains(member.name, "info"))
-            gathered.left_out.push_back(member.name + ", which is not what its name says");
+        if (saved.role == Role::proc_file && !trim(text).empty() && contains(saved.name, "info"))
+            gathered.left_out.push_back(saved.name + ", which is not what its name says");
         gathered.texts.pop_back();
         return;
     }
-    count_kept(gathered, text.size());
-    gathered.candidates.push_back({member.name, role, std::move(samples)});
+    gathered.kept += text.size();
+    gathered.candidates.push_back({saved.name, saved.role, std::move(samples)});
+}
+
+void take_text(Gathered& gathered, SavedText saved) {
+    try {
+        if (saved.role == Role::setting) {
+            gathered.kept += saved.text.size() + saved.name.size();
+            gathered.settings["/" + saved.name] = std::move(saved.text);
+        } else {
+            add_text(gathered, saved);
+        }
+    } catch (const Error& error) {
+        if (!saved.in_bundle)
+            throw;
+        leave_unread(gathered, fmt::format("{} ({})", saved.name, error.what()));
+    }
+    if (gathered.kept > most_kept)
+        throw Error(Exit::usage, "the files that matter in it are larger than 512 MiB together",
+                    "Unpack it, and give those of one machine.");
+}
+
+void hold_report(Gathered& gathered, const MemoryReport& report) {
+    if (gathered.reports_held++ < most_reports_held)
+        gathered.reports[report.file].push_back(report);
+    else if (gathered.reports_held == most_reports_held + 1)
+        leave_unread(gathered, fmt::format("the reports past the first 20,000, from {}:{} on",
+                                           report.file, report.line));
+}
+
+// A link stands for a copy of its target: two machines' files may be one, where they are alike.
+void copy_to_link(Gathered& gathered, const std::string& name, const std::string& target) {
+    const auto role = role_of(name);
+    if (const auto setting = gathered.settings.find("/" + target);
+        role == Role::setting && setting != gathered.settings.end())
+        gathered.settings["/" + name] = setting->second;
+    const auto found = std::ranges::find(gathered.candidates, target, &Candidate::name);
+    if (role != Role::proc_file || found == gathered.candidates.end())
+        return;
+    // A loose target only holds the content, and its folder is no machine.
+    if (found->role == Role::loose)
+        *found = {name, role, std::move(found->samples)};
+    else if (root_of(name) != root_of(target))
+        gathered.candidates.push_back({name, role, found->samples});
 }
 
 Gathered gather(const Path& input, const Wanted& wanted) {
     Gathered gathered;
-    std::error_code ignored;
-    const bool is_folder = is_directory(input, ignored);
-    bool has_reports = false;
-    BundleLogs logs([&](const MemoryReport& report) {
-        has_reports = true;
-        wanted.reports(report);
-    });
-    // A folder that has its files by name may have anything beside them.
-    const auto wants = [&](Role role) {
-        const auto named = [](const Candidate& each) {
-            return each.role == Role::proc_file && each.samples.begin()->first->stands_alone;
-        };
-        if (role == Role::loose && is_folder && std::ranges::any_of(gathered.candidates, named))
-            return static_cast<bool>(wanted.reports);
-        return role != Role::none && (role != Role::log || wanted.reports);
+    // One file is of one machine.
+    const ReportSink reports = [&](const MemoryReport& report) {
+        if (report.file == input_name(input))
+            wanted.reports(report);
+        else
+            hold_report(gathered, report);
     };
-    const auto damage = visit_bundle(input, wants, [&](Member& member, Role role) {
-        gathered.in_archive |= member.in_archive;
-        has_reports = false;
-        std::optional<LogReader> log;
-        if (wanted.reports && (role == Role::log || role == Role::loose))
-            log.emplace(logs.next_file(member.name));
-        const auto limit = role == Role::log       ? 0
-                           : role == Role::setting ? largest_setting
-                                                   : largest_file;
-        auto text = read_member(member, limit, log ? &*log : nullptr);
-        if (log && (has_reports || (role == Role::log && log->lines() > 0)))
-            gathered.logs.push_back(member.name);
-        if (text && role == Role::setting) {
-            count_kept(gathered, text->size() + member.name.size());
-            gathered.settings["/" + member.name] = *text;
-        } else if (text && role != Role::log) {
-            add_text(gathered, member, role, std::move(*text));
-        } else if (role != Role::log) {
-            gathered.left_out.push_back(member.name + ", which is too large");
-        }
-    });
-    std::ranges::copy(damage, std::back_inserter(gathered.left_out));
+    gathered.contents =
+        read_contents(input, wanted.reports ? reports : nullptr,
+                      [&](SavedText saved) { take_text(gathered, std::move(saved)); });
+    for (const auto& note : gathered.contents.left_out)
+        leave_unread(gathered, note);
+    for (const auto& [name, target] : gathered.contents.links)
+        copy_to_link(gathered, name, target);
     return gathered;
+}
+
+bool is_evidence(const Candidate& candidate) {
+    return candidate.samples.begin()->first->stands_alone;
 }
 
 // Each format comes from one file, and all from one machine. Returns that machine's root.
 Path choose(Gathered& gathered, Samples& chosen) {
     std::ranges::stable_sort(gathered.candidates, {}, [](const Candidate& each) {
-        return std::tuple(!each.samples.begin()->first->stands_alone, each.role,
-                          root_of(each.name).string().size(), each.samples.begin()->first,
+        const auto root = root_of(each.name).string();
+        return std::tuple(!is_evidence(each), each.role, root.size(), each.samples.begin()->first,
                           each.name);
     });
-    const auto root_for = [&](const Candidate& each) {
-        return gathered.in_archive ? root_of(each.name) : "";
-    };
-    auto root = gathered.candidates.empty() ? "" : root_for(gathered.candidates[0]);
+    auto root = gathered.candidates.empty() ? "" : root_of(gathered.candidates[0].name);
     for (auto& candidate : gathered.candidates)
         for (auto& [format, sections] : candidate.samples) {
-            const bool same_machine = root_for(candidate) == root;
+            const bool same_machine = root_of(candidate.name) == root;
             if (same_machine && !chosen.contains(format))
                 chosen[format] = std::move(sections);
+            else if (format->stands_alone && same_machine)
+                gathered.left_out.push_back(
+                    fmt::format("another {} in {}", format->name, candidate.name));
             else if (format->stands_alone)
-                gathered.left_out.push_back(fmt::format(
-                    "{} {} in {}", same_machine ? "another" : "the", format->name, candidate.name));
+                leave_unread(gathered, fmt::format("the {} in {}", format->name, candidate.name));
         }
     return root;
 }
 
 void add_settings(const Path& input, Gathered& gathered, const Path& root, Snapshot& snapshot) {
-    std::error_code ignored;
-    const bool is_folder = is_directory(input, ignored);
-    const auto top = is_folder ? input / root : "/" / root;
-    const Host host{.proc = is_folder && !path_exists(top / "proc") ? top : top / "proc",
-                    .sys = top / "sys",
-                    .files = is_folder ? Tree() : Tree(std::move(gathered.settings))};
+    if (!gathered.contents.is_bundle)
+        return;
+    const bool live = is_live(input / root);
+    const auto top = live ? input / root : "/" / root;
+    const auto files = live ? Tree() : Tree(std::move(gathered.settings));
+    // It may be a copy of /proc alone.
+    const bool has_proc = !files.subfolders(top / "proc").empty();
+    const Host host{.proc = has_proc ? top / "proc" : top, .sys = top / "sys", .files = files};
     snapshot.topology = read_topology(host.sys, host.files);
     add_single_values(host, snapshot);
+}
+
+// `taken` is the name of the one that is judged, if any.
+void leave_other_snapshots(Gathered& gathered, const std::string& taken, const Path& root) {
+    for (const auto& [name, snapshot] : gathered.snapshots) {
+        const auto note = fmt::format("{} snapshot in {}", taken.empty() ? "the" : "another", name);
+        if (root_of(name) != root)
+            leave_unread(gathered, note);
+        else if (name != taken)
+            gathered.left_out.push_back(note);
+    }
+}
+
+// Passes on the reports of the machine at `root`, and of no other.
+void add_logs(Gathered& gathered, const Path& root, const ReportSink& sink, Evidence& evidence) {
+    std::set<Path> machines;
+    for (const auto& candidate : gathered.candidates)
+        if (is_evidence(candidate))
+            machines.insert(root_of(candidate.name));
+    for (const auto& [name, snapshot] : gathered.snapshots)
+        machines.insert(root_of(name));
+    if (!gathered.candidates.empty())
+        machines.insert(root);
+    std::set<std::string> linked;
+    for (const auto& [name, target] : gathered.contents.links)
+        if (role_of(name) == Role::log && is_log_of(name, root, machines))
+            linked.insert(target);
+
+    const auto once = without_repeats(sink);
+    for (const auto& [name, log] : gathered.contents.logs) {
+        if (!log.has_reports && (!log.is_log || log.lines == 0))
+            continue;
+        if (!linked.contains(name) && !is_log_of(name, root, machines)) {
+            leave_unread(gathered,
+                         fmt::format("the log in {}, which may be another machine's", name));
+            continue;
+        }
+        evidence.has_log = true;
+        evidence.found.push_back("a log in " + name);
+        std::ranges::for_each(gathered.reports[name], std::cref(once));
+    }
 }
 
 void check_enough(const Path& input, const Wanted& wanted, const Evidence& evidence) {
@@ -188,6 +233,8 @@ void check_enough(const Path& input, const Wanted& wanted, const Evidence& evide
         cause += "; it has " + evidence.found[0];
     if (!evidence.left_out.empty())
         cause += "; left out is " + evidence.left_out[0];
+    else if (!evidence.passed_over.empty())
+        cause += "; passed over is " + evidence.passed_over[0];
     throw Error(Exit::usage, cause,
                 "Save /proc/zoneinfo, or run pagetune snapshot on that machine. For a kernel log, "
                 "use pagetune explain.");
@@ -204,23 +251,19 @@ void apply_page_size(const Path& input, std::optional<std::uint64_t> page_size,
     snapshot.page_size_assumed &= !page_size;
 }
 
-void shorten(std::vector<std::string>& notes) {
-    if (const auto count = notes.size(); count > most_notes) {
-        notes.resize(most_notes);
-        notes.push_back(fmt::format("{} more", count - most_notes));
-    }
-}
-
 }  // namespace
 
 Evidence read_evidence(const Path& input, const Wanted& wanted) {
     auto gathered = gather(input, wanted);
     Samples chosen;
-    const auto root = choose(gathered, chosen);
+    auto root = choose(gathered, chosen);
     const bool has_texts = !chosen.empty() && chosen.begin()->first->stands_alone;
     Evidence evidence;
-    if (gathered.snapshot && !has_texts) {
-        evidence.snapshot = std::move(*gathered.snapshot);
+    if (!gathered.snapshots.empty() && !has_texts) {
+        auto& [name, snapshot] = *gathered.snapshots.begin();
+        evidence.snapshot = std::move(snapshot);
+        root = root_of(name);
+        leave_other_snapshots(gathered, name, root);
     } else {
         if (wanted.detail == Detail::pagesets)
             std::erase_if(chosen, [](const auto& each) {
@@ -228,15 +271,12 @@ Evidence read_evidence(const Path& input, const Wanted& wanted) {
             });
         evidence = read_samples(chosen, wanted.zones == Zones::optional);
         add_settings(input, gathered, root, evidence.snapshot);
-        if (gathered.snapshot)
-            evidence.left_out.emplace_back("a snapshot");
+        leave_other_snapshots(gathered, "", root);
     }
-    evidence.has_log = !gathered.logs.empty();
-    for (const auto& name : gathered.logs)
-        evidence.found.push_back("a log in " + name);
+    add_logs(gathered, root, wanted.reports, evidence);
     std::ranges::move(gathered.left_out, std::back_inserter(evidence.left_out));
-    shorten(evidence.found);
-    shorten(evidence.left_out);
+    evidence.passed_over = std::move(gathered.contents.passed_over);
+    evidence.is_whole = gathered.is_whole;
     check_enough(input, wanted, evidence);
     apply_page_size(input, wanted.page_size, evidence.snapshot);
     if (evidence.series && !evidence.snapshot.page_size_assumed)

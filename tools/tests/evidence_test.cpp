@@ -216,7 +216,8 @@ TEST(Bundle, ASosreportGivesTheSameInEveryWrapping) {
     EXPECT_THAT(snapshot.vmstat, IsEmpty());
     for (const auto& bytes :
          {packed("a.tar.xz", files), packed("a.tar.bz2", as_written), packed("a.zip", files),
-          packed("a.zip", {{"a.tgz", packed("a.tgz", files)}})}) {
+          packed("a.zip", {{"a.tgz", packed("a.tgz", files)}}),
+          packed("a.tgz", {{"a.7z", packed("a.7z", files)}})}) {
         const auto archive = opened(folder.write("archive", bytes));
         EXPECT_EQ(archive.evidence.snapshot, snapshot);
         EXPECT_EQ(archive.reports, 3U);
@@ -272,6 +273,17 @@ TEST(Bundle, DamageAndExcessAreNamed) {
                     read_logs(folder.write("a", packed("a.tar", {{"etc/a", "b"}})), {}, read);
                 }),
                 HasSubstr("has no log"));
+}
+
+TEST(Bundle, ReportsPastThoseThatAreHeldAreNamed) {
+    std::string log;
+    for (int pid = 1; pid <= 20001; pid++)
+        log += fmt::format("Out of memory: Killed process {} (a) total-vm:5kB\n", pid);
+    const Scratch folder;
+    EXPECT_EQ(opened(folder.write("dmesg", log)).reports, 20001U);
+    const auto [evidence, reports] = opened(folder.path);
+    EXPECT_EQ(reports, 20000U);
+    EXPECT_THAT(evidence.left_out, ElementsAre(HasSubstr("from dmesg:20001 on")));
 }
 
 TEST(Bundle, ALogThatStartsWithZeroesIsNoEmptyTarFile) {

@@ -7,6 +7,7 @@
 #include "base/keywords.hpp"
 #include "base/text.hpp"
 #include "parse/kernel_log.hpp"
+#include "parse/text_decoder.hpp"
 #include "report/explain.hpp"
 #include "tests/examples.hpp"
 
@@ -20,8 +21,10 @@ using Texts = std::vector<std::string>;
 std::vector<MemoryReport> reports_in(std::string_view log, std::size_t piece = 1 << 20) {
     std::vector<MemoryReport> reports;
     LogReader reader("log", [&](const MemoryReport& report) { reports.push_back(report); });
+    TextDecoder decoder;
     for (; !log.empty(); log.remove_prefix(std::min(piece, log.size())))
-        reader.read(log.substr(0, piece));
+        reader.read(decoder.read(log.substr(0, piece)));
+    reader.read(decoder.finish());
     reader.finish();
     return reports;
 }
@@ -235,11 +238,10 @@ TEST(Explain, TheLogsTextStaysText) {
         replaced(replaced(evidence_file(6), "thumbs.service", "a;b$$(c)"), "thumbs", "\a\"\xff");
     std::vector<ReportGroup> groups;
     add_to_groups(reports_in(log).at(0), groups);
-    EXPECT_THAT(explain_text(groups, 1),
+    EXPECT_THAT(explain_text(groups, {1}),
                 HasSubstr(">'/sys/fs/cgroup/system.slice/a;b$(c)/memory.max'"));
-    EXPECT_THAT(explain_text(groups, 1), Not(HasSubstr("\a")));
-    const auto json =
-        explain_json_item(reports_in(log).at(0), true) + explain_json_end(false, 1, {});
+    EXPECT_THAT(explain_text(groups, {1}), Not(HasSubstr("\a")));
+    const auto json = explain_json_item(reports_in(log).at(0), true) + explain_json_end(false, {1});
     EXPECT_EQ(nlohmann::json::parse(json)["reports"][0]["task"], "\a\"\ufffd");
 }
 
