@@ -27,14 +27,14 @@ struct Libsystemd {
 
     void* handle = dlopen("libsystemd.so.0", RTLD_NOW);
     bool is_whole = true;
-#define JOURNAL_FUNCTION(name) \
-    decltype(&sd_journal_##name) name = find<decltype(sd_journal_##name)>("sd_journal_" #name)
-    JOURNAL_FUNCTION(open_files);
-    JOURNAL_FUNCTION(close);
-    JOURNAL_FUNCTION(next);
-    JOURNAL_FUNCTION(get_data);
-    JOURNAL_FUNCTION(get_realtime_usec);
-#undef JOURNAL_FUNCTION
+    decltype(&sd_journal_open_files) open_files =
+        find<decltype(sd_journal_open_files)>("sd_journal_open_files");
+    decltype(&sd_journal_close) close = find<decltype(sd_journal_close)>("sd_journal_close");
+    decltype(&sd_journal_next) next = find<decltype(sd_journal_next)>("sd_journal_next");
+    decltype(&sd_journal_get_data) get_data =
+        find<decltype(sd_journal_get_data)>("sd_journal_get_data");
+    decltype(&sd_journal_get_realtime_usec) get_realtime_usec =
+        find<decltype(sd_journal_get_realtime_usec)>("sd_journal_get_realtime_usec");
 };
 
 const Libsystemd& libsystemd() {
