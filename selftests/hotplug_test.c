@@ -218,6 +218,8 @@ CASE(offlining_that_began_before_loading_leaves_proc_to_look_at)
 	EXPECT_EQ(-EBUSY, dump(nl, request(PAGETUNE_CMD_ZONE_GET)));
 	EXPECT_TRUE(command_says("show", "Movable"));
 	EXPECT_TRUE(command_says("metrics", "module_loaded 1"));
+	if (has_feature("hugeclear"))
+		EXPECT_EQ(-EBUSY, call(nl, forced(keeping("hugeclear"))));
 	EXPECT_EQ(0, unload_module());
 	unpin(pipe_ends);
 	EXPECT_EQ(0, finish(offliner));

@@ -18,6 +18,7 @@ typedef struct callback_head *(cancel_fn)(struct task_struct *task, match_fn mat
 DEFINE_STATIC_CALL_NULL(pt_add_task_work, task_work_add);
 DEFINE_STATIC_CALL_NULL(pt_cancel_task_work, cancel_fn);
 DEFINE_STATIC_CALL_NULL(pt_queue_irq_work, irq_work_queue_on);
+DEFINE_STATIC_CALL_NULL(pt_current_is_rescuer, current_is_workqueue_rescuer);
 
 const char *pt_deferral_init(void)
 {
@@ -26,7 +27,8 @@ const char *pt_deferral_init(void)
 		return "the kernel cannot wait for preempted tasks (CONFIG_TASKS_RCU)";
 	if (pt_bind(pt_add_task_work, "task_work_add") &&
 	    pt_bind(pt_cancel_task_work, "task_work_cancel_match") &&
-	    pt_bind(pt_queue_irq_work, "irq_work_queue_on"))
+	    pt_bind(pt_queue_irq_work, "irq_work_queue_on") &&
+	    pt_bind(pt_current_is_rescuer, "current_is_workqueue_rescuer"))
 		return NULL;
 	return pt_why_no_symbol("the functions of task work were not found");
 }
@@ -61,6 +63,11 @@ struct workqueue_struct *pt_alloc_percpu_queue(const char *name)
 {
 	return alloc_workqueue("%s", PER_CPU_QUEUE | WQ_MEM_RECLAIM, 0, name);
 }
+
+bool pt_is_rescuer(void)
+{
+	return static_call(pt_current_is_rescuer)();
+}
 #else
 const char *pt_deferral_init(void)
 {
@@ -88,5 +95,10 @@ void pt_kick(struct irq_work *kick, int cpu)
 struct workqueue_struct *pt_alloc_percpu_queue(const char *name)
 {
 	return NULL;
+}
+
+bool pt_is_rescuer(void)
+{
+	return false;
 }
 #endif

@@ -165,8 +165,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 		xa_store(&loading_patches, (unsigned long)module, module, GFP_KERNEL | __GFP_NOFAIL);
 	else
 		xa_erase(&loading_patches, (unsigned long)module);
-	if (state != MODULE_STATE_GOING)
-		void_marks();
+	void_marks();
 	renew_epoch();
 	mutex_unlock(&epoch_lock);
 	return NOTIFY_OK;

@@ -28,7 +28,7 @@ const char *pt_marks_init(void);
 /* Why there can be none for now, or NULL. It does not sleep. */
 const char *pt_marks_obstacle(void);
 
-/* From the first to the second, each live patch that arrives ends the epoch. */
+/* From the first to the second, each live patch that comes or goes ends the epoch. */
 int pt_marks_watch_patches(void);
 void pt_marks_exit(void);
 

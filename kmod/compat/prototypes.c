@@ -45,6 +45,7 @@ static struct prototype {
 	FUNCTION("task_work_add", "i4(task_struct*,callback_head*,i4)"),
 	FUNCTION("task_work_cancel_match", "callback_head*(task_struct*,*,void*)"),
 	FUNCTION("irq_work_queue_on", "i1(irq_work*,i4)"),
+	FUNCTION("current_is_workqueue_rescuer", "i1()"),
 	FUNCTION("smp_call_function_many_cond", "void(cpumask*,*,void*"),
 	FUNCTION("lru_add_drain_all", "void()"),
 	FUNCTION("ftrace_is_dead", "i4()"),

@@ -13,9 +13,14 @@ enum pt_retry {
 	PT_RETRY_USELESS,
 	PT_RETRY_DOUBTFUL,
 	PT_RETRY_LIKELY,
+	/* What came back was memory that the module itself had taken. */
+	PT_RETRY_OWED,
 };
 
-/* Calls of the OOM killer with no kill, and no pause of PT_EPISODE_MS, between them. */
+/*
+ * It runs from a first rescue until the OOM killer pauses for PT_EPISODE_MS, or the caller clears
+ * @rescues. A refusal does not end it: out_of_memory() does not kill for every caller.
+ */
 struct pt_episode {
 	unsigned long long first_ms;
 	unsigned long long last_ms;
@@ -23,7 +28,7 @@ struct pt_episode {
 	unsigned int doubtful;
 };
 
-/* Counts one call. Returns false, and ends the episode, if the kill is to come. */
+/* Counts one call. Returns false if the kill is to come. */
 static inline bool pt_episode_admits(struct pt_episode *episode, unsigned long long now_ms,
 				     enum pt_retry retry)
 {
@@ -33,12 +38,13 @@ static inline bool pt_episode_admits(struct pt_episode *episode, unsigned long l
 		episode->doubtful = 0;
 	}
 	episode->last_ms = now_ms;
+	if (retry == PT_RETRY_USELESS || episode->rescues == PT_MAX_RESCUES ||
+	    (retry == PT_RETRY_DOUBTFUL && episode->doubtful == PT_MAX_DOUBTFUL_RESCUES) ||
+	    (retry != PT_RETRY_OWED && now_ms - episode->first_ms > PT_EPISODE_MS))
+		return false;
 	episode->rescues++;
 	episode->doubtful += retry == PT_RETRY_DOUBTFUL;
-	if (retry == PT_RETRY_USELESS || now_ms - episode->first_ms > PT_EPISODE_MS ||
-	    episode->rescues > PT_MAX_RESCUES || episode->doubtful > PT_MAX_DOUBTFUL_RESCUES)
-		episode->rescues = 0;
-	return episode->rescues;
+	return true;
 }
 
 #endif

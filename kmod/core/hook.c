@@ -46,7 +46,10 @@ static bool no_offlining(void)
 /* A stuck offlining would hold up the wait for RCU Tasks in a detach, unkillably. */
 static int wait_for_offlining(struct pt_request *req)
 {
-	return pt_wait_for(req, no_offlining, PT_HOTPLUG_BUSY);
+	/* The notifier has not seen one that began before we were loaded. */
+	int err = pt_feature_off(&pt_feature_pagesets) ? 0 : pt_zones_lock_once(req);
+
+	return err ?: pt_wait_for(req, no_offlining, PT_HOTPLUG_BUSY);
 }
 
 static int attach(struct pt_request *req, struct pt_hook *hook)

@@ -238,7 +238,7 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 	struct pt_rescue rescue = { .retry = PT_RETRY_USELESS };
 	unsigned long helpful = 0, *freed = data;
 	struct pt_relief *relief;
-	bool likely = false;
+	bool owed = false;
 
 	/* The administrator wants that kill, however much is free. */
 	if (pt_oom_is_manual()) {
@@ -249,15 +249,17 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 		unsigned long pages = relieve_all(relief, &rescue.zone);
 
 		helpful += pages;
-		likely |= pages && relief->one_off;
+		owed |= pages && relief->one_off;
 		/* An earlier notifier, such as a balloon's, may have cancelled the kill already. */
 		if (pages >= LEAST_RESCUE && relief->rescued && !*freed)
 			rescue.rescuer = relief;
 	}
 	if (atomic_xchg(&just_relieved, 0) || helpful >= LEAST_RESCUE)
 		rescue.retry = PT_RETRY_DOUBTFUL;
-	if (likely || (helpful >= LEAST_RESCUE && !any_exhausted()))
+	if (helpful >= LEAST_RESCUE && !any_exhausted())
 		rescue.retry = PT_RETRY_LIKELY;
+	if (owed)
+		rescue.retry = PT_RETRY_OWED;
 	if (!pt_rescue_admit(rescue))
 		return NOTIFY_DONE;
 	*freed += helpful ?: 1;

@@ -7,6 +7,7 @@
 #include <linux/oom.h>
 #include <linux/sched/signal.h>
 #include <linux/spinlock.h>
+#include <linux/vmstat.h>
 
 #include "compat/pageset.h"
 #include "core/hotplug.h"
@@ -24,6 +25,22 @@ static struct zone *watched_zone;
 static unsigned long freed_mark;
 /* Its rescue has not been followed by a kill, so far. */
 static struct pt_relief *awaiting;
+static unsigned long kills_before;
+/* Whether our thread has anything to look for. */
+static bool unsettled;
+
+/* As oom_kill in /proc/vmstat. A cgroup's kills are among them, and never pass our notifier. */
+static unsigned long count_kills(void)
+{
+	unsigned long kills = 0;
+#ifdef CONFIG_VM_EVENT_COUNTERS
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		kills += READ_ONCE(per_cpu(vm_event_states, cpu).event[OOM_KILL]);
+#endif
+	return kills;
+}
 
 /* out_of_memory() would wait for such a task, and choose no other. */
 static bool victim_is_exiting(void)
@@ -64,7 +81,12 @@ bool pt_rescue_admit(struct pt_rescue rescue)
 	struct zone *zone = rescue.zone;
 	unsigned long mark = zone ? unused_pages(zone) + high_wmark_pages(zone) : 0;
 	bool kill_came = rescue.retry != PT_RETRY_USELESS && victim_is_exiting();
+	unsigned long kills = count_kills();
 	bool admitted;
+
+	/* out_of_memory() kills nothing for such a caller. */
+	if (current->flags & (PF_MEMALLOC_NOFS | PF_MEMALLOC_NOIO))
+		rescue.rescuer = NULL;
 
 	spin_lock(&rescue_lock);
 	admitted = pt_episode_admits(&episode, now_ms(), rescue.retry);
@@ -72,7 +94,10 @@ bool pt_rescue_admit(struct pt_rescue rescue)
 		WRITE_ONCE(watched_zone, zone);
 		freed_mark = mark;
 	}
+	if (!awaiting)
+		kills_before = kills;
 	awaiting = !admitted || kill_came ? NULL : rescue.rescuer ?: awaiting;
+	WRITE_ONCE(unsettled, unsettled || admitted);
 	spin_unlock(&rescue_lock);
 
 	if (admitted && rescue.rescuer)
@@ -82,11 +107,12 @@ bool pt_rescue_admit(struct pt_rescue rescue)
 	return admitted;
 }
 
-bool pt_rescue_poll(void)
+static bool look_for_outcome(void)
 {
 	struct zone *zone = READ_ONCE(watched_zone);
 	u64 looked = now_ms();
 	unsigned long unused = zone ? unused_pages(zone) : 0;
+	unsigned long kills = count_kills();
 	struct pt_relief *averter = NULL;
 	bool freed, waiting;
 	s64 since;
@@ -97,14 +123,22 @@ bool pt_rescue_poll(void)
 	freed = since > 0 && zone && zone == watched_zone && unused >= freed_mark;
 	if (freed)
 		episode.rescues = 0;
+	if (since > 0 && kills != kills_before)
+		awaiting = NULL;
 	if (since >= (freed ? AVERTED_IF_FREED_MS : AVERTED_ANYWAY_MS))
 		swap(averter, awaiting);
 	waiting = awaiting || (episode.rescues && since < PT_EPISODE_MS);
 	if (!waiting)
 		WRITE_ONCE(watched_zone, NULL);
+	WRITE_ONCE(unsettled, waiting);
 	spin_unlock(&rescue_lock);
 
 	if (averter)
 		averter->averted();
 	return waiting;
+}
+
+bool pt_rescue_poll(void)
+{
+	return READ_ONCE(unsettled) && look_for_outcome();
 }

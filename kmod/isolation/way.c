@@ -22,18 +22,22 @@
 /* Twice the time after which the workqueue calls a rescuer (MAYDAY_INITIAL_TIMEOUT). */
 #define MAX_WAIT_US	20000
 #define RUN_PER_WAIT	9
+/* A task that wakes late has been delayed by that too, but perhaps by another task. */
+#define MAX_OVERRUN_US	30000
 
 /* @asked counts works. The fence stands behind the first @fenced, and has passed @served. */
 struct way {
 	atomic_t asked;
-	/* Covers the next five, and comes before the workqueue's pool->lock. */
+	/* Covers the next six, and comes before the workqueue's pool->lock. */
 	raw_spinlock_t lock;
 	int fenced;
 	int served;
+	/* How many of @asked are known to have started. */
+	int started;
 	pid_t workers[MOST_WORKERS];
-	/* When the whole budget is back. After giving up, no task waits until then. */
+	/* When the whole budget is back, and until when no task waits because one gave up. */
 	ktime_t refilled;
-	bool gave_up;
+	ktime_t paused_until;
 	int cpu;
 	struct work_struct fence;
 	wait_queue_head_t waiters;
@@ -114,21 +118,42 @@ void pt_way_note_work(bool awaited)
 
 	raw_spin_lock_irqsave(&way->lock, flags);
 	replace_worker(way, current->pid, 0);
-	if (awaited)
+	if (awaited) {
 		replace_worker(way, 0, current->pid);
+		way->started += way->started != atomic_read(&way->asked);
+	}
 	raw_spin_unlock_irqrestore(&way->lock, flags);
+}
+
+/*
+ * A rescuer runs only its own queue's work, so its fence may have overtaken the kernel's. Unless
+ * all of that was seen to start, the fence counts as not queued, and the next try queues it again.
+ */
+static void pass_fence(struct way *way, bool by_rescuer)
+{
+	lockdep_assert_held(&way->lock);
+	if (way->started - way->fenced < 0) {
+		if (by_rescuer) {
+			way->fenced = way->served;
+			return;
+		}
+		way->started = way->fenced;
+	}
+	WRITE_ONCE(way->served, way->fenced);
+	follow(way);
 }
 
 /* Its own worker is waited for too: left ready behind the task, it would stall RCU Tasks. */
 static void pagetune_fence(struct work_struct *work)
 {
 	struct way *way = container_of(work, struct way, fence);
+	bool by_rescuer = pt_is_rescuer();
 
-	pt_way_note_work(true);
 	raw_spin_lock_irq(&way->lock);
+	replace_worker(way, current->pid, 0);
+	replace_worker(way, 0, current->pid);
 	if (!work_pending(work))
-		WRITE_ONCE(way->served, way->fenced);
-	follow(way);
+		pass_fence(way, by_rescuer);
 	raw_spin_unlock_irq(&way->lock);
 	wake_up_all(&way->waiters);
 }
@@ -178,8 +203,7 @@ bool pt_way_is_owed(int cpu)
 	struct way *way = per_cpu_ptr(ways, cpu);
 
 	return pt_gives_way() && current->prio < MAX_RT_PRIO && !(current->flags & PF_EXITING) &&
-	       pt_way_is_asked(cpu) &&
-	       (!READ_ONCE(way->gave_up) || ktime_after(ktime_get(), READ_ONCE(way->refilled)));
+	       pt_way_is_asked(cpu) && ktime_after(ktime_get(), READ_ONCE(way->paused_until));
 }
 
 static ktime_t deadline_of(struct way *way)
@@ -192,11 +216,14 @@ static ktime_t deadline_of(struct way *way)
 
 static void end_wait(struct way *way, s64 left_us, bool gave_up)
 {
-	u64 spent = MAX_WAIT_US - max_t(s64, left_us, 0);
+	u64 spent = MAX_WAIT_US - max_t(s64, left_us, -MAX_OVERRUN_US);
+	ktime_t refilled = ktime_add_us(ktime_get(), spent * RUN_PER_WAIT);
 
 	raw_spin_lock_irq(&way->lock);
-	WRITE_ONCE(way->refilled, ktime_add_us(ktime_get(), spent * RUN_PER_WAIT));
-	WRITE_ONCE(way->gave_up, gave_up);
+	/* Another task may have waited on this CPU at the same time. */
+	WRITE_ONCE(way->refilled, max(way->refilled, refilled));
+	if (gave_up)
+		WRITE_ONCE(way->paused_until, way->refilled);
 	raw_spin_unlock_irq(&way->lock);
 	if (gave_up)
 		atomic64_inc(per_cpu_ptr(&times_gave_up, way->cpu));

@@ -345,7 +345,8 @@ static void restore_kernel_limits(void)
 void pt_pcp_exit(void)
 {
 	pt_chore_remove(&reconciler);
-	if (ever_steered)
+	/* With nothing to restore, the check is not worth a wait that might not end. */
+	if (watching || (ever_steered && pt_zones_lock_can_be_tried()))
 		restore_kernel_limits();
 	pt_limits_lock_exit();
 	pt_enforce_exit();

@@ -25,11 +25,15 @@ TEST(Episode, RescuesAreBoundedByCountAndByTime) {
     EXPECT_EQ(kill_time(9000, PT_RETRY_LIKELY), 18'000);
 }
 
-TEST(Episode, AKillOrALongPauseStartsANewOne) {
+TEST(Episode, OnlyALongPauseStartsANewOne) {
     pt_episode episode{};
     for (int call = 0; call < 10; call++)
-        EXPECT_EQ(pt_episode_admits(&episode, call, PT_RETRY_DOUBTFUL), call % 5 != 4) << call;
+        EXPECT_EQ(pt_episode_admits(&episode, call, PT_RETRY_DOUBTFUL), call < 4) << call;
     EXPECT_EQ(kill_time(10'000, PT_RETRY_DOUBTFUL), 1'000'000);
+}
+
+TEST(Episode, NothingIsKilledForTimeWhenTheModuleGaveMemoryBack) {
+    EXPECT_EQ(kill_time(6000, PT_RETRY_OWED), 32 * 6000);
 }
 
 }  // namespace
