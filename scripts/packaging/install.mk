@@ -15,7 +15,7 @@ TARBALL := $(BUILD)/pagetune-$(VERSION).tar.gz
 DIST_FILES := .ci .clang-format .clang-tidy .gitignore COPYING Documentation \
 	Makefile README.md VERSION kmod scripts selftests tools
 
-.PHONY: man install install-command install-module install-source install-dkms dist deb rpm
+.PHONY: man install install-command install-tests install-module install-source install-dkms dist deb rpm
 
 man: $(MAN_PAGES)
 
@@ -39,6 +39,14 @@ else
 	install -D -m 644 -t "$(SHARE)/man/man8" $(filter %.8,$(MAN_PAGES))
 	install -D -m 644 -t "$(SHARE)/man/man5" $(filter %.5,$(MAN_PAGES))
 endif
+
+# Not static, unlike those for guests. Their harness comes from KSRC, or from Debian's source.
+install-tests: $(BUILD)/man/pagetune-test.8
+	$(MAKE) -C selftests install-own OUTPUT=$(abspath $(BUILD))/selftests/package \
+		INSTALL_PATH="$(abspath $(DESTDIR)$(PREFIX))/libexec/pagetune" LDFLAGS="$(LDFLAGS)"
+	install -d "$(DESTDIR)$(PREFIX)/sbin"
+	ln -sf ../libexec/pagetune/pagetune-test "$(DESTDIR)$(PREFIX)/sbin"
+	install -D -m 644 -t "$(SHARE)/man/man8" $<
 
 install-module: module
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_BUILD)) $(KBUILD_FLAGS) \
@@ -72,14 +80,17 @@ deb: dist
 			>debian/control && \
 		printf 'pagetune (%s) unstable; urgency=medium\n\n  * %s\n\n -- %s  %s\n' $(VERSION) \
 			'Built from the source tree.' "$$PACKAGER" "$$(date -R)" >debian/changelog && \
-		env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+		KSRC=$$(scripts/testbed-tool kernel-tools) \
+			env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
 	lintian --allow-root --fail-on error,warning $(BUILD)/deb/*.changes \
 		--suppress-tags bogus-mail-host,root-in-contact,malformed-contact
 
-# scripts/deps has seen to the build's needs, also where rpm does not manage them.
+# scripts/deps has seen to the build's needs, also where rpm does not manage them. Without
+# a kernel tree for their harness, the tests are left out.
 rpm: dist
 	@scripts/deps rpm
 	rm -rf $(BUILD)/rpm
 	env -u MAKEFLAGS -u MAKELEVEL rpmbuild -bb --nodeps $(PACKAGING)/pagetune.spec \
 		--define "_topdir $(abspath $(BUILD))/rpm" --define "_sourcedir $(abspath $(BUILD))" \
-		--define "pagetune_version $(VERSION)" --define "packager $$PACKAGER"
+		--define "pagetune_version $(VERSION)" --define "packager $$PACKAGER" \
+		--define "kernel_tree $$(scripts/testbed-tool kernel-tools 2>/dev/null || echo '%{nil}')"

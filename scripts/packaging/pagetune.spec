@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# For make rpm, which defines pagetune_version.
+# For make rpm, which defines pagetune_version and kernel_tree.
 %global debug_package %{nil}
 %global units %{_prefix}/lib/systemd/system
 %global module_source %{_prefix}/src/pagetune-%{pagetune_version}
@@ -34,6 +34,21 @@ Recommends: pagetune
 The kernel module behind the pagetune command. DKMS builds it for each kernel
 whose headers are installed. Installing it loads nothing.
 
+%if "%{?kernel_tree}" != ""
+%package tests
+Summary: The kselftests of pagetune
+Requires: pagetune = %{version}-%{release}
+
+%description tests
+The kselftests of the module and the command, and pagetune-test to run them.
+They load the module, plug CPUs and memory, and belong on a test machine.
+
+%files tests
+%{_prefix}/libexec/pagetune
+%{_prefix}/sbin/pagetune-test
+%{_mandir}/man8/pagetune-test.8*
+%endif
+
 %prep
 %setup -q
 
@@ -42,6 +57,9 @@ whose headers are installed. Installing it loads nothing.
 
 %install
 make install-command install-source DESTDIR=%{buildroot} PREFIX=%{_prefix} UNITDIR=%{units}
+%if "%{?kernel_tree}" != ""
+%make_build install-tests DESTDIR=%{buildroot} PREFIX=%{_prefix} KSRC=%{kernel_tree}
+%endif
 install -D -m 644 -t %{buildroot}%{_sysconfdir}/pagetune scripts/packaging/profile.toml
 install -t %{buildroot}%{module_source} scripts/packaging/dkms-register.sh
 
@@ -75,7 +93,8 @@ fi
 %{_includedir}/linux/pagetune.h
 %{_datadir}/bash-completion/completions/pagetune
 %{_datadir}/pagetune
-%{_mandir}/man[58]/pagetune*
+%{_mandir}/man5/pagetune-profile.5*
+%{_mandir}/man8/pagetune.8*
 %{units}/pagetune*
 
 %files dkms

@@ -16,6 +16,7 @@ import unittest
 import zipfile
 from pathlib import Path
 
+from testbed import userland
 from testbed.host import BUILD, ROOT
 
 EVIDENCE = {int(path.name[:2]): path.read_bytes()
@@ -302,8 +303,13 @@ class Journals(Case):
             + len(line).to_bytes(8, "little") + line + b"\n\n"
             for number, (transport, program, line) in enumerate(entries))
         file = self.folder({}) / "a.journal"
+        root = userland.fetch("amd64", "systemd-journal-remote")
+        libraries = [root / folder / "x86_64-linux-gnu" / more for folder, more
+                     in (("lib", ""), ("usr/lib", ""), ("usr/lib", "systemd"))]
         subprocess.run(
-            ["/lib/systemd/systemd-journal-remote", "-o", file, "-"],
+            [libraries[0] / "ld-linux-x86-64.so.2", "--library-path",
+             ":".join(map(str, libraries)),
+             root / "lib/systemd/systemd-journal-remote", "-o", file, "-"],
             input=export, check=True, capture_output=True)
         return file.read_bytes()
 
