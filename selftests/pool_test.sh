@@ -119,6 +119,35 @@ test_a_profile_states_a_pool() {
 	holds reads $POOL/nr_hugepages 3
 }
 
+# Usage: pool_profile NODES PAGES
+pool_profile() {
+	printf 'version = 1\n[[pool]]\nnode = "%s"\nsize = "2M"\npages = %s\n' "$1" "$2"
+}
+
+test_revert_restores_pools_that_were_added_later() {
+	start
+	echo 2 >$POOL/nr_hugepages
+	echo 'version = 1' >first.toml
+	exits 0 pagetune profile apply first.toml
+	pool_profile 0 5 >first.toml
+	exits 0 pagetune profile apply first.toml
+	pool_profile 0-1 7 >second.toml
+	exits 0 pagetune profile apply second.toml
+	exits 0 pagetune profile revert first.toml
+	holds reads $POOL/nr_hugepages 2
+	holds reads $OTHER/nr_hugepages 0
+}
+
+test_one_signal_stops_every_pool_of_a_profile() {
+	start
+	pool_profile 0-1 100 >pool.toml
+	exits 1 "$WORKLOAD" interrupt $POOL/nr_hugepages pagetune profile apply pool.toml
+	says 'stopped by a signal'
+	holds reads $OTHER/nr_hugepages 0
+	exits 0 pagetune profile revert
+	holds reads /proc/sys/vm/nr_hugepages 0
+}
+
 test_zero_lasts_until_the_hook_is_detached() {
 	start
 	need pool-zero

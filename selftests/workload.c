@@ -12,6 +12,8 @@
  *	Puts pages into each range of 1 GiB, prints how many, and runs COMMAND meanwhile.
  * workload tenant MIB
  *	Uses every free hugetlb page of that size. Exits with how many were not zero.
+ * workload interrupt FILE COMMAND...
+ *	Sends COMMAND one SIGINT once it has written to FILE.
  * workload files MIB ROUNDS
  *	Each CPU grows a file in memory to that size and empties it, so many times.
  * workload fill MIB
@@ -24,6 +26,7 @@
 #include <sys/mman.h>
 
 #include "lib/fragment.h"
+#include "lib/interrupt.h"
 #include "lib/memory.h"
 #include "lib/scatter.h"
 #include "lib/shortage.h"
@@ -107,6 +110,8 @@ int main(int argc, char **argv)
 	}
 	if (argc > 2 && !strcmp(argv[1], "tenant"))
 		return use_pool(atol(argv[2]) * MIB);
+	if (argc > 3 && !strcmp(argv[1], "interrupt"))
+		return interrupt_at_write(argv[2], argv + 3);
 	if (argc > 3 && !strcmp(argv[1], "scatter")) {
 		scatter(!strcmp(argv[2], "pins") ? SCATTER_PINS :
 			!strcmp(argv[2], "huge") ? SCATTER_HUGE_PAGES : SCATTER_MOVABLE);

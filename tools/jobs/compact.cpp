@@ -131,13 +131,16 @@ void spare_tasks_on(const IdList& cpus, std::vector<ZoneBlocks>& map) {
         if (!task.is_kernel && cpus.contains(task.cpu))
             processes.insert(task.pid);
     for (const auto pid : processes)
-        visit_frames(pid, [&](std::uint64_t pfn) { spare_block(map, pfn); });
+        if (!interrupted())
+            visit_frames(pid, [&](std::uint64_t pfn) { spare_block(map, pfn); });
 }
 
 }  // namespace
 
 Compaction compact(const Context& context, const Snapshot& machine, const CompactOptions& options) {
     select(machine, options.where);
+    if (!context.flags.dry_run)
+        catch_interrupts();
     Compaction compaction{options.goal, read_blocks(context.module, options.where)};
     auto& [goal, map, plan, result] = compaction;
     const auto size = machine.page_size << map.front().order;
@@ -154,7 +157,6 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
         return compaction;
     }
 
-    catch_interrupts();
     result = win_blocks(context, map, goal);
     if (options.reserve)
         result.reserved = interrupted() ? 0 : reserve(context.host, result, goal, size);

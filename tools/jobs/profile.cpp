@@ -123,7 +123,7 @@ Profile state_before(const Plan& plan) {
 
 // Nothing is undone for a pool that falls short: pages that were given up may not be had again.
 // Shrinking makes room, and the largest pages need the most choice.
-void settle_pools(const Context& context, const Plan& plan) {
+std::vector<std::string> settle_pools(const Context& context, const Plan& plan) {
     auto targets = pool_targets(plan.profile, plan.machine);
     std::erase_if(targets, [](const PoolTarget& pool) { return pool.actual == pool.wanted; });
     std::ranges::stable_sort(targets, std::greater(), [](const PoolTarget& pool) {
@@ -135,10 +135,17 @@ void settle_pools(const Context& context, const Plan& plan) {
             if (done.after != wanted)
                 shortfalls.push_back(fmt::format("node {} has {} of {} pages of {}", node,
                                                  done.after, wanted, format_size(size)));
-    if (!shortfalls.empty())
-        throw Error(Exit::failed,
-                    fmt::format("{}; all else is applied", fmt::join(shortfalls, "; ")),
-                    "Run pagetune pool set --dry-run for that pool to see why.");
+    return shortfalls;
+}
+
+void report_shortfalls(const std::vector<std::string>& shortfalls) {
+    if (shortfalls.empty())
+        return;
+    const auto cause = fmt::format("{}; all else is applied", fmt::join(shortfalls, "; "));
+    if (interrupted())
+        throw Error(Exit::failed, "stopped by a signal: " + cause,
+                    "Run the command again to finish the pools.");
+    throw Error(Exit::failed, cause, "Run pagetune pool set --dry-run for that pool to see why.");
 }
 
 }  // namespace
@@ -161,8 +168,8 @@ std::vector<Drift> apply_profile(const Context& context, const Profile& profile,
             remove(state);
         throw;
     }
-    drop_later_states(context.host, state);
-    settle_pools(context, plan);
+    return_to_state(context.host, state, state_before(plan).pools);
+    report_shortfalls(settle_pools(context, plan));
     return plan.drift;
 }
 
@@ -175,7 +182,7 @@ std::vector<Drift> revert_profile(const Context& context, const std::optional<Pa
         throw Error(Exit::failed, "there is nothing to revert",
                     "Give the FILE that profile apply was given since the last boot.");
     const auto machine = read_machine(context, Detail::counters);
-    auto profile = read_profile(state);
+    auto profile = read_state(context.host, state);
     if (keep_hooks)
         profile.pools.clear();
     for (const auto& hook : machine.hooks)
@@ -185,9 +192,12 @@ std::vector<Drift> revert_profile(const Context& context, const std::optional<Pa
     const auto plan = checked_plan(context, profile, machine);
     if (lock) {
         carry_out(context, plan, *lock);
-        drop_later_states(context.host, state);
-        remove(state);
-        settle_pools(context, plan);
+        return_to_state(context.host, state);
+        const auto shortfalls = settle_pools(context, plan);
+        // After a signal, a second revert finishes the pools.
+        if (shortfalls.empty() || !interrupted())
+            remove(state);
+        report_shortfalls(shortfalls);
     }
     return plan.drift;
 }

@@ -125,7 +125,7 @@ void leave_to_kernel(Growth& growth) {
             return;
         }
         result.left_to_kernel += count;
-        if (!ask_for(growth, count))
+        if (!ask_for(growth, count) && !interrupted())
             result.stopped_by = "kernel";
     }
 }
@@ -171,6 +171,8 @@ void take_cheapest_ranges(Growth& growth) {
     std::set<std::uint64_t> failed;
     while (goes_on(growth)) {
         look_at_ranges(growth);
+        if (!goes_on(growth))
+            break;
         auto open = cheapest_ranges(growth.survey.ranges, result.node,
                                     order_of(growth.survey.machine, growth.goal.size));
         const bool some_failed =
@@ -197,7 +199,7 @@ void resize(Growth& growth) {
     const auto moved_before = pages_moved_so_far(host);
     // Shrinking costs nothing, and neither does keeping surplus pages for good.
     if (const auto plain = std::min(growth.goal.pages, result.before + result.surplus);
-        plain != result.before) {
+        plain != result.before && !interrupted()) {
         resize_pool(host.sys, result.node, growth.goal.size, plain);
         read_back(growth);
     }
@@ -213,7 +215,7 @@ void resize(Growth& growth) {
     if (result.after == growth.goal.pages)
         result.stopped_by.clear();
     else if (result.stopped_by.empty())
-        result.stopped_by = "kernel";
+        result.stopped_by = interrupted() ? "signal" : "kernel";
 }
 
 void forecast(Growth& growth) {
@@ -268,7 +270,8 @@ std::vector<Resizing> resize_pools(const Context& context, const Snapshot& machi
     if (std::ranges::any_of(pools,
                             [&](const auto& pool) { return lasting_pages(pool) != goal.pages; }))
         check_may_resize(context, machine);
-    catch_interrupts();
+    if (!context.flags.dry_run)
+        catch_interrupts();
 
     const auto deadline = goal.timeout ? Clock::now() + *goal.timeout : Clock::time_point::max();
     auto budget = goal.most_pages;

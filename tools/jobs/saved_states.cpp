@@ -2,6 +2,7 @@
 #include "jobs/saved_states.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "parse/profile_file.hpp"
 #include "system/output.hpp"
@@ -17,6 +18,33 @@ std::uint64_t stable_hash(std::string_view text) {
     return hash;
 }
 
+std::vector<Path> states_oldest_first(const Host& host) {
+    std::vector<Path> states;
+    std::error_code missing;
+    for (const auto& file : std::filesystem::directory_iterator(host.state, missing))
+        if (file.path().extension() == ".toml")
+            states.push_back(file.path());
+    std::ranges::sort(states, {}, [](const Path& file) { return last_write_time(file); });
+    return states;
+}
+
+std::vector<Path> states_after(const Host& host, const Path& state_file) {
+    auto states = states_oldest_first(host);
+    std::erase_if(states, [&](const Path& file) {
+        return last_write_time(file) <= last_write_time(state_file);
+    });
+    return states;
+}
+
+// The first record of a pool is the one from before any profile changed it.
+void add_new_pools(Profile& state, const std::vector<ProfilePool>& pools) {
+    for (const auto& pool : pools)
+        if (std::ranges::none_of(state.pools, [&](const ProfilePool& known) {
+                return known.nodes == pool.nodes && known.size == pool.size;
+            }))
+            state.pools.push_back(pool);
+}
+
 }  // namespace
 
 Path states_lock(const Host& host) {
@@ -30,13 +58,8 @@ Path saved_state_file(const Host& host, const Path& profile_file) {
 }
 
 std::optional<Path> latest_saved_state(const Host& host) {
-    std::optional<Path> latest;
-    std::error_code missing;
-    for (const auto& file : std::filesystem::directory_iterator(host.state, missing))
-        if (file.path().extension() == ".toml" &&
-            (!latest || file.last_write_time() > last_write_time(*latest)))
-            latest = file.path();
-    return latest;
+    const auto states = states_oldest_first(host);
+    return states.empty() ? std::nullopt : std::optional(states.back());
 }
 
 void push_state(const Host& host, const Path& state_file, const Profile& state) {
@@ -47,10 +70,22 @@ void push_state(const Host& host, const Path& state_file, const Profile& state) 
         last_write_time(state_file, last_write_time(*below) + std::chrono::seconds(1));
 }
 
-void drop_later_states(const Host& host, const Path& state_file) {
-    for (auto latest = latest_saved_state(host); latest && latest != state_file;
-         latest = latest_saved_state(host))
-        remove(*latest);
+Profile read_state(const Host& host, const Path& state_file) {
+    auto state = read_profile(state_file);
+    for (const auto& later : states_after(host, state_file))
+        add_new_pools(state, read_profile(later).pools);
+    return state;
+}
+
+void return_to_state(const Host& host, const Path& state_file,
+                     const std::vector<ProfilePool>& pools) {
+    auto state = read_state(host, state_file);
+    add_new_pools(state, pools);
+    const auto place_in_stack = last_write_time(state_file);
+    replace_file(state_file, write_profile(state));
+    last_write_time(state_file, place_in_stack);
+    for (const auto& later : states_after(host, state_file))
+        remove(later);
 }
 
 }  // namespace pagetune

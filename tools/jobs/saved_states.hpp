@@ -15,6 +15,12 @@ Path saved_state_file(const Host& host, const Path& profile_file);
 std::optional<Path> latest_saved_state(const Host& host);
 
 void push_state(const Host& host, const Path& state_file, const Profile& state);
-void drop_later_states(const Host& host, const Path& state_file);
+
+// A state holds only the pools that its profile named. This adds those of the later states.
+Profile read_state(const Host& host, const Path& state_file);
+
+// Drops the later states. This one takes over their pools, and those of `pools` that are new.
+void return_to_state(const Host& host, const Path& state_file,
+                     const std::vector<ProfilePool>& pools = {});
 
 }  // namespace pagetune

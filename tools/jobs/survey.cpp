@@ -43,7 +43,7 @@ void name_pin_holders(std::vector<Range>& ranges) {
     if (pins.empty())
         return;
     for (const auto& task : list_tasks())
-        if (!task.is_kernel && task.thread == task.pid)
+        if (!task.is_kernel && task.thread == task.pid && !interrupted())
             visit_frames(task.pid, [&](std::uint64_t pfn) {
                 if (const auto pin = pins.find(pfn); pin != pins.end())
                     pin->second->pinned_in.insert(describe_process(static_cast<pid_t>(task.pid)));

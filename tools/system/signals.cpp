@@ -33,7 +33,6 @@ bool is_ignored(int number) {
 }  // namespace
 
 void catch_interrupts() {
-    signalled = 0;
     // Shells ignore SIGINT in any background job, so that says nothing of the user's wish.
     for (const int number : {SIGINT, SIGTERM, SIGHUP})
         if (number != SIGHUP || !is_ignored(number))
@@ -65,6 +64,10 @@ bool wait_for(int fd, Clock::time_point end, bool interruptible) {
 
 bool interrupted() {
     return signalled != 0;
+}
+
+void clear_interrupt() {
+    signalled = 0;
 }
 
 bool sleep_until(Clock::time_point end) {

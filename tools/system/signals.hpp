@@ -9,9 +9,11 @@ namespace pagetune {
 using Clock = std::chrono::steady_clock;
 
 // From here on SIGINT, SIGTERM and SIGHUP only set interrupted(). Under nohup, SIGHUP stays
-// ignored.
+// ignored. A job within a job may call it again: a signal that has come stays.
 void catch_interrupts();
 bool interrupted();
+// For a process that runs one job after another.
+void clear_interrupt();
 // Grows each time that this process is continued after a stop. Needs catch_interrupts().
 int times_resumed();
 // For a child that is about to run the user's command.

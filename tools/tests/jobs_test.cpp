@@ -26,7 +26,7 @@ const auto* const whole_profile =
 
 struct Job : testing::Test {
     // The next test must not find a signal pending.
-    ~Job() override { catch_interrupts(); }
+    ~Job() override { clear_interrupt(); }
 
     void apply(const std::string& name, const std::string& text) {
         apply_profile(fake.context(), profile_with(text), name);
@@ -63,9 +63,33 @@ TEST_F(Job, RevertAfterABAGoesBackToTheStart) {
     EXPECT_THAT(error_of([&] { revert_profile(fake.context(), {}, false); }), HasSubstr("nothing"));
 }
 
+TEST_F(Job, AStateTakesThePoolsThatOnlyLaterOnesName) {
+    const auto host = fake.context().host;
+    create_directories(host.state);
+    const auto push = [&](const char* name, const std::vector<ProfilePool>& pools) {
+        push_state(host, saved_state_file(host, name), {.pools = pools});
+    };
+    const auto pages_before = [&](const char* name) {
+        std::vector<std::uint64_t> pages;
+        for (const auto& pool : read_state(host, saved_state_file(host, name)).pools)
+            pages.push_back(pool.pages);
+        return pages;
+    };
+    push("a", {{IdList{0}, 2 << 20, 1}});
+    push("b", {{IdList{0}, 2 << 20, 2}, {IdList{1}, 2 << 20, 3}});
+    push("c", {{IdList{1}, 2 << 20, 4}, {IdList{1}, 1 << 30, 5}});
+    EXPECT_THAT(pages_before("a"), ElementsAre(1, 3, 5));
+    EXPECT_THAT(pages_before("b"), ElementsAre(2, 3, 5));
+
+    return_to_state(host, saved_state_file(host, "b"), {{IdList{0}, 1 << 30, 6}});
+    EXPECT_EQ(latest_saved_state(host), saved_state_file(host, "b"));
+    EXPECT_THAT(pages_before("a"), ElementsAre(1, 3, 5, 6));
+}
+
 TEST_F(Job, ASignalAtAnyStepOfApplyUndoesIt) {
     for (const int step :
          {PAGETUNE_CMD_HOOK_SET, PAGETUNE_CMD_HUGECLEAR_SET, PAGETUNE_CMD_SETTINGS_SET}) {
+        clear_interrupt();
         fake.on_change = [&](int command) { std::raise(command == step ? SIGINT : 0); };
         EXPECT_EQ(error_of([&] { apply("a", whole_profile); }), "stopped by a signal");
         EXPECT_EQ(fake.lasting, FakeSettings()) << step;
@@ -169,6 +193,13 @@ TEST_F(Job, CompactKeepsToItsBudget) {
     EXPECT_THAT(fake.evacuated, ElementsAre(1, 3));
     EXPECT_EQ(done.result.stopped_by, "max-pages");
     EXPECT_FALSE(reached_goal(done));
+}
+
+TEST_F(Job, CompactHeedsASignalThatCameToTheJobAroundIt) {
+    catch_interrupts();
+    std::raise(SIGINT);
+    EXPECT_EQ(compaction({3}).result.stopped_by, "signal");
+    EXPECT_THAT(fake.evacuated, IsEmpty());
 }
 
 TEST_F(Job, CompactStopsAtASignalAndGivesBack) {
