@@ -9,7 +9,8 @@
 #include "core/feature.h"
 #include "core/zones.h"
 
-#define BLOCKS_PER_MESSAGE 256
+/* At 16 bytes each, they fit in the least buffer that netlink_dump() allocates. */
+#define BLOCKS_PER_MESSAGE 192
 
 struct stretch {
 	struct zone *zone;
@@ -22,7 +23,7 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 	const struct stretch *stretch = data;
 	struct zone *zone = stretch->zone;
 	struct nlattr *nest = nla_nest_start(skb, PAGETUNE_A_BLOCKS);
-	struct nlattr *records;
+	struct nlattr *records, *cache;
 	unsigned int i;
 
 	if (!nest || nla_put_u32(skb, PAGETUNE_A_BLOCKS_NODE, zone_to_nid(zone)) ||
@@ -32,7 +33,8 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 	    pt_put_u64(skb, PAGETUNE_A_BLOCKS_PFN, stretch->pfn))
 		return -EMSGSIZE;
 	records = nla_reserve(skb, PAGETUNE_A_BLOCKS_RECORDS, stretch->count * 3 * sizeof(u32));
-	if (!records)
+	cache = nla_reserve(skb, PAGETUNE_A_BLOCKS_CACHE, stretch->count * sizeof(u32));
+	if (!records || !cache)
 		return -EMSGSIZE;
 	for (i = 0; i < stretch->count; i++) {
 		unsigned long pfn = stretch->pfn + i * PT_BLOCK_PAGES;
@@ -42,6 +44,7 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 		record[0] = block.kind;
 		record[1] = block.free;
 		record[2] = block.movable;
+		((u32 *)nla_data(cache))[i] = block.cache;
 		cond_resched();
 	}
 	nla_nest_end(skb, nest);

@@ -63,7 +63,7 @@ static enum pagetune_outcome judge(struct zone *zone, struct pt_block block)
 {
 	if (block.kind != PAGETUNE_BLOCK_KIND_MOVABLE)
 		return PAGETUNE_OUTCOME_UNSUITABLE;
-	return pt_zone_can_spare(zone, 1) ? PAGETUNE_OUTCOME_WON : PAGETUNE_OUTCOME_LOW_MEMORY;
+	return pt_zone_can_give_block(zone) ? PAGETUNE_OUTCOME_WON : PAGETUNE_OUTCOME_LOW_MEMORY;
 }
 
 static int evacuate(struct pt_request *req, const struct pt_evacuation *job,

@@ -74,11 +74,33 @@ static void free_list(struct list_head *pages)
 	}
 }
 
-bool pt_zone_can_spare(struct zone *zone, int blocks)
+static long margin_with(struct zone *zone, int blocks)
 {
-	long margin = high_wmark_pages(zone) + high_wmark_pages(zone) / 4;
+	return high_wmark_pages(zone) + high_wmark_pages(zone) / 4 + blocks * PT_BLOCK_PAGES;
+}
 
-	return pt_zone_usable(zone) >= margin + blocks * (long)PT_BLOCK_PAGES;
+/* Whether holding this many more blocks still leaves a margin before reclaim wakes. */
+static bool can_spare(struct zone *zone, int blocks)
+{
+	return pt_zone_usable(zone) >= margin_with(zone, blocks);
+}
+
+/*
+ * Page cache keeps most zones between their low and high watermarks for good, so half of what is
+ * clean counts, as in si_mem_available(). Below the low watermark, where pages would move to other
+ * nodes and kswapd would wake, we hold one block at most. A lower zone can stay at its min
+ * watermark, since pgdat_balanced() is content with any one zone of the node.
+ */
+bool pt_zone_can_give_block(struct zone *zone)
+{
+	long cache = zone_page_state(zone, NR_ZONE_INACTIVE_FILE) +
+		     zone_page_state(zone, NR_ZONE_ACTIVE_FILE) -
+		     zone_page_state(zone, NR_ZONE_WRITE_PENDING);
+	long least = pt_holdings_pages(zone) ? low_wmark_pages(zone) + PT_BLOCK_PAGES :
+					       min_wmark_pages(zone) / 2;
+	long usable = pt_zone_usable(zone);
+
+	return usable >= least && usable + max(cache, 0L) / 2 >= margin_with(zone, 1);
 }
 
 int pt_holdings_plan(unsigned long pfn)
@@ -125,7 +147,7 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 
 	if (zone_idx(zone) == ZONE_MOVABLE)
 		gfp |= __GFP_HIGHMEM;
-	while (pages && !err && pt_zone_can_spare(zone, 2)) {
+	while (pages && !err && can_spare(zone, 2)) {
 		struct page *page = alloc_pages_node(zone_to_nid(zone), gfp, 0);
 		struct zone *source;
 
@@ -136,7 +158,7 @@ int pt_holdings_fence(struct pt_request *req, struct zone *zone, unsigned long p
 			list_add(&page->lru, &elsewhere);
 			pages--;
 		}
-		if (!pt_zone_can_spare(source, 2) || atomic_read(&yields) != yields_before)
+		if (!can_spare(source, 2) || atomic_read(&yields) != yields_before)
 			break;
 		err = pt_checkpoint(req);
 	}

@@ -19,8 +19,8 @@ unsigned long pt_holdings_pages(struct zone *zone);
 bool pt_holdings_has(unsigned long pfn);
 unsigned long pt_holdings_yield(struct zone *zone);
 
-/* Whether holding this many more blocks still leaves a margin before reclaim wakes. */
-bool pt_zone_can_spare(struct zone *zone, int blocks);
+/* Whether one more block can be taken without making the zone short. */
+bool pt_zone_can_give_block(struct zone *zone);
 
 int pt_holdings_plan(unsigned long pfn);
 

@@ -43,11 +43,16 @@ struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 		unsigned long piece = min(pt_free_piece(at), end - at);
 		enum pagetune_block_kind kind =
 			piece ? PAGETUNE_BLOCK_KIND_FREE : pt_page_kind(pfn_to_page(at));
+		/* A huge folio of page cache is dropped like a small one. */
+		bool cache = (kind == PAGETUNE_BLOCK_KIND_MOVABLE ||
+			      kind == PAGETUNE_BLOCK_KIND_HUGE) &&
+			     pt_page_is_clean_cache(pfn_to_page(at));
 
 		step = piece ?: 1;
+		block.cache += cache;
 		if (kind == PAGETUNE_BLOCK_KIND_FREE)
 			block.free += step;
-		else if (kind == PAGETUNE_BLOCK_KIND_MOVABLE)
+		else if (kind == PAGETUNE_BLOCK_KIND_MOVABLE || cache)
 			block.movable++;
 		else
 			block.kind = max(block.kind, kind);

@@ -10,6 +10,8 @@ struct pt_block {
 	enum pagetune_block_kind kind;
 	u32 free;
 	u32 movable;
+	/* Those of the movable pages that are clean page cache. */
+	u32 cache;
 };
 
 /* @pfn starts a block. Needs the zones lock. */

@@ -64,6 +64,14 @@ enum pagetune_block_kind pt_page_kind(struct page *page)
 	return PAGETUNE_BLOCK_KIND_MOVABLE;
 }
 
+bool pt_page_is_clean_cache(struct page *page)
+{
+	unsigned long kept = BIT(PG_swapbacked) | BIT(PG_dirty) | BIT(PG_writeback) |
+			     BIT(PG_unevictable) | BIT(PG_mlocked);
+
+	return (flags_of(compound_head(page)) & (kept | BIT(PG_lru))) == BIT(PG_lru);
+}
+
 typedef void drain_fn(void);
 
 DEFINE_STATIC_CALL_NULL(pt_drain_all_batches, drain_fn);

@@ -15,6 +15,9 @@ unsigned long pt_free_piece(unsigned long pfn);
 /* The kind of block that this page alone would make. */
 enum pagetune_block_kind pt_page_kind(struct page *page);
 
+/* Whether alloc_contig_range() would drop it and not move it. */
+bool pt_page_is_clean_cache(struct page *page);
+
 /* Returns NULL, or why the three below cannot be used. */
 const char *pt_page_uses_init(void);
 /* For a page that is not in a free piece. */

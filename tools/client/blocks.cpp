@@ -6,6 +6,16 @@
 #include <cstring>
 
 namespace pagetune {
+namespace {
+
+std::vector<std::uint32_t> words_of(std::span<const std::uint8_t> bytes) {
+    std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t));
+    if (!words.empty())
+        std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::uint32_t));
+    return words;
+}
+
+}  // namespace
 
 std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones) {
     Request request(PAGETUNE_CMD_BLOCK_GET);
@@ -18,10 +28,14 @@ std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones) {
                         stretch.u64(PAGETUNE_A_BLOCKS_HIGH_WATERMARK)};
         if (map.empty() || map.back().node != zone.node || map.back().zone != zone.zone)
             map.push_back(zone);
-        for (auto records = stretch.bytes(PAGETUNE_A_BLOCKS_RECORDS);
-             records.size() >= sizeof(Block); records = records.subspan(sizeof(Block))) {
-            auto& block = map.back().blocks.emplace_back();
-            std::memcpy(&block, records.data(), sizeof(Block));
+        const auto records = words_of(stretch.bytes(PAGETUNE_A_BLOCKS_RECORDS));
+        // The module of 0.2.0 does not count page cache.
+        auto cache = words_of(stretch.bytes(PAGETUNE_A_BLOCKS_CACHE));
+        cache.resize(records.size() / 3);
+        for (std::size_t index = 0; index < cache.size(); index++) {
+            const auto* record = &records[3 * index];
+            auto& block = map.back().blocks.emplace_back(
+                Block{static_cast<BlockKind>(record[0]), record[1], record[2], cache[index]});
             // A newer module may know more kinds of obstacle.
             if (block.kind > BlockKind::held)
                 block.kind = BlockKind::reserved;

@@ -3,16 +3,19 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace pagetune {
 namespace {
 
-// Each win uses up one block's worth of free pieces: its own, and those that its pages fill.
-std::uint64_t room_in(const ZoneBlocks& zone) {
+// A block with less page cache than this part of it would move too much for the room it makes.
+constexpr std::uint64_t least_cache_part = 8;
+
+Room room_in(const ZoneBlocks& zone) {
     std::uint64_t pieces = 0;
     std::uint64_t free = 0;
     for (const auto& block : zone.blocks) {
-        free += block.free;
+        free += block.free + block.cache;
         // Pages that moved in beside the kernel's own would change that block's type.
         if (block.kind >= BlockKind::movable && block.kind <= BlockKind::mlocked &&
             block.kind != BlockKind::other_type)
@@ -20,7 +23,26 @@ std::uint64_t room_in(const ZoneBlocks& zone) {
     }
     // The module keeps this much free while it holds the wins.
     const auto margin = zone.high_watermark + zone.high_watermark / 4;
-    return std::min(pieces, free - std::min(free, margin)) >> zone.order;
+    return {std::uint64_t{1} << zone.order, pieces, (free - std::min(free, margin)) >> zone.order};
+}
+
+// A win uses up the block's own free pieces, and those that its moved pages fill. Its clean page
+// cache needs none, since reclaim_clean_pages_from_list() drops that.
+bool fits_in(const Room& room, const Step& step) {
+    return room.pieces + step.cache >= room.block_pages;
+}
+
+// Room that no later step of its zone uses is not worth making.
+void drop_idle_steps(std::vector<Step>& plan) {
+    std::set<std::uint32_t> gaining_zones;
+    std::vector<Step> kept;
+    for (auto step = plan.rbegin(); step != plan.rend(); step++) {
+        if (step->gains)
+            gaining_zones.insert(step->zone);
+        if (gaining_zones.contains(step->zone))
+            kept.push_back(*step);
+    }
+    plan.assign(kept.rbegin(), kept.rend());
 }
 
 }  // namespace
@@ -38,27 +60,50 @@ MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map) {
         const auto& zone = map[index];
         movable.room.push_back(room_in(zone));
         for (std::size_t block = 0; block < zone.blocks.size(); block++)
-            if (zone.blocks[block].kind == BlockKind::movable)
+            if (const auto& [kind, free, pages, cache] = zone.blocks[block];
+                kind == BlockKind::movable)
                 movable.steps.push_back(
-                    {zone.first_pfn + (block << zone.order), zone.blocks[block].movable, index});
+                    {zone.first_pfn + (block << zone.order), pages - cache, index, cache});
     }
-    std::ranges::stable_sort(movable.steps, {}, &Step::pages);
+    // Dropped page cache may have to be read again, so it is not free of cost.
+    std::ranges::stable_sort(movable.steps, {}, [](const Step& step) {
+        return std::pair(step.pages + step.cache, step.pages);
+    });
     return movable;
+}
+
+// Where the pieces run out, the moved pages break a free block, and the rest of that is room.
+bool use_room(Room& room, const Step& step) {
+    const bool gains = fits_in(room, step);
+    room.pieces += step.cache;
+    if (gains) {
+        room.pieces -= room.block_pages;
+        room.blocks -= room.blocks > 0 ? 1 : 0;
+    }
+    return gains;
 }
 
 std::vector<Step> plan_compaction(const MovableBlocks& movable, std::uint64_t blocks,
                                   std::uint64_t most_pages) {
     std::vector<Step> plan;
-    auto room = movable.room;
-    for (const auto& step : movable.steps) {
-        if (plan.size() == blocks || step.pages > most_pages)
-            break;
-        if (room[step.zone] == 0)
-            continue;
-        room[step.zone]--;
+    auto rooms = movable.room;
+    const auto add = [&](Step step) {
+        if (blocks == 0 || rooms[step.zone].blocks == 0 || step.pages > most_pages)
+            return;
+        step.gains = use_room(rooms[step.zone], step);
+        blocks -= step.gains ? 1 : 0;
         most_pages -= step.pages;
         plan.push_back(step);
-    }
+    };
+    std::vector<Step> with_cache;
+    for (auto step = movable.steps.begin(); step != movable.steps.end() && blocks > 0; step++)
+        if (const auto& room = rooms[step->zone]; fits_in(room, *step))
+            add(*step);
+        else if (step->cache >= room.block_pages / least_cache_part)
+            with_cache.push_back(*step);
+    std::ranges::stable_sort(with_cache, std::greater(), &Step::cache);
+    std::ranges::for_each(with_cache, add);
+    drop_idle_steps(plan);
     return plan;
 }
 
@@ -67,6 +112,29 @@ std::uint64_t cost_of(const std::vector<Step>& steps) {
     for (const auto& step : steps)
         pages += step.pages;
     return pages;
+}
+
+std::uint64_t gain_of(const std::vector<Step>& steps) {
+    return std::ranges::count(steps, true, &Step::gains);
+}
+
+Obstacles count_obstacles(const std::vector<ZoneBlocks>& map) {
+    Obstacles obstacles;
+    for (const auto& zone : map)
+        for (const auto& block : zone.blocks)
+            if (block.kind > BlockKind::movable)
+                obstacles[block.kind]++;
+    return obstacles;
+}
+
+std::uint64_t count_unpinned_blocks(const std::vector<ZoneBlocks>& map) {
+    std::uint64_t blocks = 0;
+    for (const auto& zone : map)
+        blocks += std::ranges::count_if(zone.blocks, [](const Block& block) {
+            return (block.kind >= BlockKind::free && block.kind <= BlockKind::writeback) ||
+                   block.kind == BlockKind::mlocked;
+        });
+    return blocks;
 }
 
 // One page of 8-byte entries maps a huge page.

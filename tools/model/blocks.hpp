@@ -26,6 +26,7 @@ struct Block {
     BlockKind kind = BlockKind::hole;
     std::uint32_t free = 0;
     std::uint32_t movable = 0;
+    std::uint32_t cache = 0;  // of the movable pages, those that are clean page cache
 };
 
 struct ZoneBlocks {
@@ -41,12 +42,24 @@ struct Step {
     std::uint64_t pfn = 0;
     std::uint32_t pages = 0;  // to move
     std::uint32_t zone = 0;   // an index into the map
+    std::uint32_t cache = 0;  // to drop
+    bool gains = true;        // false if it only makes room for the pages of later steps
 };
 
-// Every block that could be emptied, cheapest first, and how many each zone has room for.
+// Where the pages of one zone's blocks can move to.
+struct Room {
+    std::uint64_t block_pages = 0;
+    std::uint64_t pieces = 0;  // free pages outside the free blocks
+    std::uint64_t blocks = 0;  // the most that the watermarks let it gain
+};
+
+// The blocks that cannot be emptied, by kind.
+using Obstacles = std::map<BlockKind, std::uint64_t>;
+
+// Every block that could be emptied, cheapest first, and each zone's room.
 struct MovableBlocks {
     std::vector<Step> steps;
-    std::vector<std::uint64_t> room;
+    std::vector<Room> room;
 };
 
 struct CompactionGoal {
@@ -65,6 +78,7 @@ struct CompactionResult {
     std::uint64_t moved_pages = 0;
     std::optional<std::uint64_t> reserved;
     std::string stopped_by;  // signal, timeout, max-pages, no-room or given-back
+    Obstacles obstacles;     // with no-room
 };
 
 // Has the block that holds this page count as locked, so that it is not emptied.
@@ -72,11 +86,19 @@ void spare_block(std::vector<ZoneBlocks>& map, std::uint64_t pfn);
 
 MovableBlocks find_movable_blocks(const std::vector<ZoneBlocks>& map);
 
-// The cheapest that fit, up to `blocks` of them and `most_pages` of moves.
+// Books a step, and returns whether it gains a block.
+bool use_room(Room& room, const Step& step);
+
+// The cheapest that fit, up to a gain of `blocks` and `most_pages` of moves.
 std::vector<Step> plan_compaction(const MovableBlocks& movable, std::uint64_t blocks,
                                   std::uint64_t most_pages = UINT64_MAX);
 
 std::uint64_t cost_of(const std::vector<Step>& steps);
+std::uint64_t gain_of(const std::vector<Step>& steps);
+
+Obstacles count_obstacles(const std::vector<ZoneBlocks>& map);
+// Those that are free, or that the kernel's own reclaim and compaction might empty.
+std::uint64_t count_unpinned_blocks(const std::vector<ZoneBlocks>& map);
 
 // The order of a huge page, or the largest that the area has.
 unsigned huge_order(std::uint64_t page_size, const FreeArea& area);

@@ -36,6 +36,29 @@ TEST(Plan, KeepsToTheRoomTheBudgetAndTheWatermark) {
     EXPECT_EQ(plan_compaction(find_movable_blocks({tight}), 99).size(), 1U);
 }
 
+TEST(Plan, CleanPageCacheIsRoomEvenAtTheWatermark) {
+    const ZoneBlocks full = {0, "Normal", 9,
+                             0, 400,      std::vector(9, Block{BlockKind::movable, 0, 512, 512})};
+    const auto plan = plan_compaction(find_movable_blocks({full}), 99, 0);
+    EXPECT_EQ(gain_of(plan), 8U);
+    EXPECT_EQ(cost_of(plan), 0U);
+}
+
+TEST(Plan, BlocksThatAreHalfPageCacheMakeRoomForEachOther) {
+    ZoneBlocks mixed = {0, "Normal", 9,
+                        0, 0,        std::vector(9, Block{BlockKind::movable, 0, 512, 256})};
+    mixed.blocks.push_back(holding(512));
+    const auto plan = plan_compaction(find_movable_blocks({mixed}), 99);
+    EXPECT_EQ(gain_of(plan), 4U);
+    EXPECT_EQ(cost_of(plan), 8U * 256);
+}
+
+TEST(Plan, AFewPagesToMoveGoBeforeABlockOfPageCache) {
+    const ZoneBlocks both = {
+        0, "Normal", 9, 0, 0, {{BlockKind::movable, 0, 512, 512}, holding(3), holding(400)}};
+    EXPECT_EQ(cost_of(plan_compaction(find_movable_blocks({both}), 1)), 3U);
+}
+
 TEST(Frag, NamesWhatPinsTheRest) {
     const Snapshot machine{.free_areas = {{0, "Normal", {2219, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0}}}};
     const auto text = frag_report({machine, {zone}}, Format::text);

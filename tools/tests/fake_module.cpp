@@ -73,8 +73,12 @@ Attributes blocks_of(const FakeModule& fake) {
     Request reply(0);
     reply.nest(PAGETUNE_A_BLOCKS, [&] {
         reply.text(PAGETUNE_A_BLOCKS_ZONE, "Normal").u32(PAGETUNE_A_BLOCKS_ORDER, block_order);
+        std::vector<std::uint32_t> records;
+        for (const auto& block : fake.blocks)
+            records.insert(records.end(),
+                           {static_cast<std::uint32_t>(block.kind), block.free, block.movable});
         nla_put(reply.message(), PAGETUNE_A_BLOCKS_RECORDS,
-                static_cast<int>(fake.blocks.size() * sizeof(Block)), fake.blocks.data());
+                static_cast<int>(records.size() * sizeof(records[0])), records.data());
     });
     return attributes_of(reply);
 }

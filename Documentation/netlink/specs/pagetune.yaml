@@ -301,6 +301,9 @@ attribute-sets:
       - name: records
         type: binary
         doc: Three u32 for each block; its block-kind, free pages and movable pages.
+      - name: cache
+        type: binary
+        doc: One u32 for each block; how many of its movable pages are clean page cache.
   -
     name: audit
     doc: |
