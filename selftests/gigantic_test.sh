@@ -64,7 +64,7 @@ test_a_pin_is_named_and_nothing_moves() {
 test_it_takes_what_the_survey_promised_and_gives_all_back() {
 	start pool-grow
 	free=$(vmstat nr_free_pages)
-	exits 1 pagetune pool set --size 1G --pages 9
+	exits 1 pagetune pool set --size 1G --pages 9 --allow-large
 	says "0 -> $(cat $POOL/nr_hugepages)\$"
 	holds [ "$(cat $POOL/nr_hugepages)" -ge 2 ]
 	exits 0 pagetune frag --svg map.svg

@@ -6,6 +6,7 @@
 WORKLOAD=$(cd "$(dirname "$0")" && pwd)/workload
 POOL=/sys/devices/system/node/node0/hugepages/hugepages-2048kB
 OTHER=/sys/devices/system/node/node1/hugepages/hugepages-2048kB
+ALL=/sys/kernel/mm/hugepages/hugepages-2048kB
 
 start() {
 	[ -d $OTHER ] || skip "needs two nodes with pools of 2 MiB"
@@ -18,6 +19,25 @@ start() {
 zeroed_is() {
 	exits 0 pagetune pool --node 0 --size 2M --json
 	[ "$(json_value zeroed)" = "$1" ]
+}
+
+# Usage: pool_profile NODES PAGES
+pool_profile() {
+	printf 'version = 1\n[[pool]]\nnode = "%s"\nsize = "2M"\npages = %s\n' "$1" "$2"
+}
+
+# Usage: counts FOLDER   Its total, free and surplus pages.
+counts() {
+	cat "$1/nr_hugepages" "$1/free_hugepages" "$1/surplus_hugepages" | xargs
+}
+
+# Usage: value_in FILE KEY
+value_in() {
+	sed -n "s/^ *\"$2\": \([0-9]*\).*/\1/p" "$1"
+}
+
+meminfo_kib() {
+	awk -v name="$1:" '$1 == name { print $2 }' /proc/meminfo
 }
 
 test_the_figures_are_the_kernels_with_or_without_the_module() {
@@ -82,14 +102,146 @@ test_then_the_cheapest_within_the_limit() {
 	exits 0 "$WORKLOAD" physical 1 60 sh job
 	holds reads $POOL/nr_hugepages "$(json_value wanted_pages)"
 	holds grep -q '"stopped_by": "max-pages"' limited
-	planned=$(sed -n 's/.*"moved_pages": \([0-9]*\).*/\1/p' plan)
+	planned=$(value_in plan moved_pages)
 	holds [ "$planned" -gt 0 ]
 	holds [ "$(json_value moved_pages)" -le $((2 * planned)) ]
 }
 
+# Usage: beside_tenants USED_ON_0 USED_ON_1 RESERVED COMMAND
+# Each of two nodes starts with 10 pages. It leaves the counts from just after COMMAND in files.
+beside_tenants() {
+	echo 0 >$ALL/nr_hugepages
+	echo 10 >$POOL/nr_hugepages
+	echo 10 >$OTHER/nr_hugepages
+	exits 0 "$WORKLOAD" hold 0 "$1" 0 "$WORKLOAD" hold 1 "$2" "$3" sh -ec "$4
+		cat $ALL/nr_hugepages >total
+		echo \$((\$(cat total) - \$(cat $ALL/surplus_hugepages))) >lasting"
+}
+
+test_used_reserved_and_surplus_pages_end_as_with_the_sysctl() {
+	start
+	change /proc/sys/vm/nr_overcommit_hugepages 10
+	for mix in '10 0 0 0' '0 10 0 0' '4 6 0 0' '0 0 12 0' '5 0 8 0' '14 0 0 0' '14 2 3 0' \
+		'10 0 0 3' '4 8 2 6' '14 0 0 12'; do
+		# shellcheck disable=SC2086 # a list of words
+		set -- $mix
+		echo "used $1 and $2, reserved $3, wanted $4"
+		beside_tenants "$1" "$2" "$3" "echo $((2 * $4)) >/proc/sys/vm/nr_hugepages"
+		lasting=$(cat lasting)
+		total=$(cat total)
+		kept=$(($(cat $ALL/nr_hugepages) - $(cat $ALL/surplus_hugepages)))
+		beside_tenants "$1" "$2" "$3" "pagetune pool set --size 2M --node 0-1 --pages $4"
+		same "$lasting" "$(cat lasting)"
+		# The sysctl may take any node's pages, and beside surplus ones it can strand some.
+		[ "$4" != 0 ] || holds [ "$(cat total)" -le "$total" ]
+		[ "$4" != 0 ] || same $(($1 + $2 + $3)) "$(cat total)"
+		same "$kept" "$(cat $ALL/nr_hugepages)"
+		same "$4 $4 0" "$(counts $POOL)"
+		same "$4 $4 0" "$(counts $OTHER)"
+	done
+}
+
+test_a_node_is_sized_beside_the_surplus_of_another() {
+	start
+	for pages in 18 8 0; do
+		beside_tenants 10 0 0 "pagetune pool set --size 2M --node 0 --pages 0
+			pagetune pool set --size 2M --node 1 --pages $pages"
+		same $((10 + pages)) "$(cat total)"
+		same "0 0 0" "$(counts $POOL)"
+		same "$pages $pages 0" "$(counts $OTHER)"
+	done
+}
+
+# Node 1's pages become surplus for a reservation, which is then used on node 0.
+strand_pages() {
+	echo 0 >$ALL/nr_hugepages
+	echo 4 >$OTHER/nr_hugepages
+	exits 0 "$WORKLOAD" reserve 4 sh -ec "echo 0 >$OTHER/nr_hugepages; echo 4 >$POOL/nr_hugepages"
+}
+
+test_stranded_pages_are_drift_and_are_freed() {
+	start
+	pool_profile 1 0 >pool.toml
+	for mend in 'profile apply pool.toml' 'pool set --size 2M --node 1 --pages 0'; do
+		strand_pages
+		exits 3 pagetune profile check pool.toml
+		says 'node 1 2M +0 pages, 4 idle surplus'
+		# shellcheck disable=SC2086 # a list of words
+		exits 0 pagetune $mend
+		same "0 0 0" "$(counts $OTHER)"
+		exits 0 pagetune profile check pool.toml
+	done
+}
+
+test_a_pool_that_leaves_too_little_is_refused_beforehand() {
+	start
+	pages=$(($(meminfo_kib MemAvailable) / 2048 / 2))
+	pool_profile 0-1 $pages | sed '1a guard = true' >pool.toml
+	for command in "pool set --size 2M --node 0-1 --pages $pages" 'profile apply pool.toml'; do
+		for dry in '' --dry-run; do
+			# shellcheck disable=SC2086 # lists of words
+			exits 1 pagetune $command $dry
+			says 'the machine has .* available and must keep 128 MiB'
+			says 'for each node.*--allow-large'
+		done
+	done
+	exits 1 pagetune pool set --size 2M --node 1 --pages 250
+	says 'node 1 has .* available'
+	holds reads /proc/sys/vm/nr_hugepages 0
+	exits 0 pagetune guard --json
+	same false "$(json_value enabled)"
+	sed -i '1a allow_large = true' pool.toml
+	exits 0 pagetune profile apply pool.toml --dry-run
+	exits 0 pagetune pool set --size 2M --node 0-1 --pages 20
+	says "^Total of 2 nodes: 40 pages, $(($(meminfo_kib Hugetlb) / 1024))(.0)? MiB.* 20 for each node"
+}
+
+# Usage: near GOT POSSIBLE
+near() {
+	echo "got $1 of $2"
+	holds [ "$2" -ge 50 ]
+	holds [ $(($1 * 100)) -ge $(($2 * 95)) ]
+}
+
+test_clean_page_cache_is_room() {
+	start
+	need compact
+	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "fills the machine's memory"
+	[ -n "${PAGETUNE_DISK-}" ] || skip "needs a file system in PAGETUNE_DISK"
+	hole=$PAGETUNE_DISK/hole
+	truncate -s "$(awk '$3 == "MemTotal:" { print 2 * $4 "K" }' $POOL/../../meminfo)" "$hole"
+	echo "rm '$hole'" >>"$work/undo"
+	cat >job <<-END
+		refill() { echo 0 >$POOL/nr_hugepages; "$WORKLOAD" age "$hole" 0 0 true; }
+		drop() { echo 0 >$POOL/nr_hugepages; echo 1 >/proc/sys/vm/drop_caches; }
+		set -- pagetune pool set --size 2M --node 0 --pages 1000 --allow-large
+		pagetune compact --node 0 --blocks 1000 --json >full
+		drop
+		pagetune compact --node 0 --blocks 1000 --json >dropped
+		refill
+		"\$@" --dry-run --json >plan
+		"\$@"
+		cat $POOL/nr_hugepages >with_module
+		refill
+		rmmod pagetune
+		"\$@" >/dev/null
+		cat $POOL/nr_hugepages >without_module
+		drop
+		echo 1 >/proc/sys/vm/compact_memory
+		for try in \$(seq 100); do echo 1000 >$POOL/nr_hugepages; done
+	END
+	exits 0 "$WORKLOAD" age "$hole" 100 1 sh job
+	near "$(value_in full free_blocks_after)" "$(value_in dropped free_blocks_after)"
+	near "$(cat with_module)" "$(cat $POOL/nr_hugepages)"
+	near "$(cat without_module)" "$(cat $POOL/nr_hugepages)"
+	holds [ $(($(value_in plan after) * 100)) -le $(($(cat with_module) * 110)) ]
+	holds [ $(($(value_in plan after) * 100)) -ge $(($(cat with_module) * 80)) ]
+	says_in_any_layout 'cannot be freed in node 0: .*[0-9]+ (kernel|slab)'
+}
+
 test_too_many_is_a_failure_that_leaves_the_node_alive() {
 	start
-	exits 1 pagetune pool set --size 2M --pages 100000 --node 1
+	exits 1 pagetune pool set --size 2M --pages 100000 --node 1 --allow-large
 	says_in_any_layout 'not the 100000 wanted'
 	says "0 -> $(cat $OTHER/nr_hugepages)\$"
 	holds [ "$(cat $OTHER/nr_hugepages)" -gt 100 ]
@@ -97,7 +249,7 @@ test_too_many_is_a_failure_that_leaves_the_node_alive() {
 
 test_a_timeout_stops_it() {
 	start
-	exits 1 pagetune pool set --size 2M --pages 100000 --node 1 --timeout 1ms --json
+	exits 1 pagetune pool set --size 2M --pages 100000 --node 1 --timeout 1ms --json --allow-large
 	same '"timeout"' "$(json_value stopped_by)"
 	holds reads $OTHER/nr_hugepages "$(json_value after)"
 }
@@ -117,11 +269,6 @@ test_a_profile_states_a_pool() {
 	exits 0 pagetune profile revert
 	holds reads $OTHER/nr_hugepages 0
 	holds reads $POOL/nr_hugepages 3
-}
-
-# Usage: pool_profile NODES PAGES
-pool_profile() {
-	printf 'version = 1\n[[pool]]\nnode = "%s"\nsize = "2M"\npages = %s\n' "$1" "$2"
 }
 
 test_revert_restores_pools_that_were_added_later() {

@@ -10,8 +10,15 @@
  *	Runs COMMAND, then faults huge pages and prints how many it got.
  * workload scatter movable|pins|huge COMMAND...
  *	Puts pages into each range of 1 GiB, prints how many, and runs COMMAND meanwhile.
+ * workload age FILE MIB ROUNDS COMMAND...
+ *	Fills node 0 with FILE's pages, makes MIB of page tables and frees all but one in 50, so
+ *	many times. Then it fills the node again, and runs COMMAND.
  * workload tenant MIB
  *	Uses every free hugetlb page of that size. Exits with how many were not zero.
+ * workload hold NODE USED RESERVED COMMAND...
+ *	Uses so many hugetlb pages of NODE, reserves so many more, and runs COMMAND meanwhile.
+ * workload reserve PAGES COMMAND...
+ *	Reserves so many hugetlb pages, runs COMMAND, and then uses them on node 0.
  * workload interrupt FILE COMMAND...
  *	Sends COMMAND one SIGINT once it has written to FILE.
  * workload files MIB ROUNDS
@@ -25,6 +32,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include "lib/aging.h"
 #include "lib/fragment.h"
 #include "lib/interrupt.h"
 #include "lib/memory.h"
@@ -64,6 +72,31 @@ static int thpscale(char **command)
 	       vmstat("thp_fault_alloc") - got, vmstat("compact_stall") - stalls,
 	       vmstat("compact_migrate_scanned") + vmstat("compact_free_scanned") - scanned,
 	       vmstat("pgmigrate_success") - moved);
+	return status;
+}
+
+static int hold(int node, long used, long reserved, char **command)
+{
+	size_t size = (used + reserved) * HUGE_PAGE;
+	char *memory = size ? map_huge(HUGE_PAGE, used + reserved, MAP_PRIVATE) : NULL;
+
+	if (size && !memory)
+		die("cannot map %ld huge pages", used + reserved);
+	if (used)
+		bind_to_node(memory, size, node);
+	touch(memory, used * HUGE_PAGE);
+	return run_beside(memory, size, command);
+}
+
+static int reserve(long pages, char **command)
+{
+	char *memory = map_huge(HUGE_PAGE, pages, MAP_PRIVATE);
+	int status;
+
+	if (!memory)
+		die("cannot map %ld huge pages", pages);
+	status = run_beside(memory, pages * HUGE_PAGE, command);
+	touch(memory, pages * HUGE_PAGE);
 	return status;
 }
 
@@ -108,8 +141,16 @@ int main(int argc, char **argv)
 		fill_every_list(atol(argv[2]) * MIB);
 		return 0;
 	}
+	if (argc > 5 && !strcmp(argv[1], "age")) {
+		age_memory(argv[2], atol(argv[3]) * MIB, atoi(argv[4]));
+		return run_beside(NULL, 0, argv + 5);
+	}
 	if (argc > 2 && !strcmp(argv[1], "tenant"))
 		return use_pool(atol(argv[2]) * MIB);
+	if (argc > 5 && !strcmp(argv[1], "hold"))
+		return hold(atoi(argv[2]), atol(argv[3]), atol(argv[4]), argv + 5);
+	if (argc > 3 && !strcmp(argv[1], "reserve"))
+		return reserve(atol(argv[2]), argv + 3);
 	if (argc > 3 && !strcmp(argv[1], "interrupt"))
 		return interrupt_at_write(argv[2], argv + 3);
 	if (argc > 3 && !strcmp(argv[1], "scatter")) {

@@ -38,6 +38,30 @@ POOL = "/sys/kernel/mm/hugepages/hugepages-{}kB/nr_hugepages"
 GIGANTIC, HUGE = POOL.format(2**20), POOL.format(2048)
 METHODS = {"pool set": "pagetune pool set --size 1G --pages 1",
            "nr_hugepages": f"echo 1 >{GIGANTIC}"}
+AGING = matrix.Machine(cpus=2, nodes=1, memory="1G", ram_disk=True)
+# With the kernel's default settings, and three bursts of 170 MiB.
+AGE = f"""
+echo 20 >/proc/sys/vm/compaction_proactiveness
+echo 15000 >/proc/sys/vm/watermark_boost_factor
+mkdir /disk; mke2fs -b 4096 /dev/ram0 >/dev/null; mount /dev/ram0 /disk
+truncate -s 2G /disk/hole
+{WORKLOAD} age /disk/hole 170 3 sh /fill
+"""
+FILL = f"""
+pool() {{ echo "result $1 $(cat {HUGE})"; echo 0 >{HUGE}; }}
+blocks() {{ awk -v name="$1" '{{ n += $14 + 2 * $15 }}
+    END {{ print "result", name, n }}' /proc/buddyinfo; }}
+refill() {{ {WORKLOAD} age /disk/hole 0 0 true; }}
+drop() {{ echo 1 >/proc/sys/vm/drop_caches; }}
+set -- pagetune pool set --size 2M --pages 1000 --allow-large
+echo 1000 >{HUGE}; pool "one write"
+refill; "$@"; pool "pool set"
+refill; pagetune compact --blocks 1000; blocks compact
+drop; pagetune compact --blocks 1000; blocks "compact without cache"
+refill; rmmod pagetune; "$@"; pool "pool set without module"
+drop; echo 1 >/proc/sys/vm/compact_memory; blocks "compact_memory"
+for try in $(seq 100); do echo 1000 >{HUGE}; done; pool possible
+""".encode()
 
 
 def start_vm(kernel: str, size: str, pages: int) -> str:
@@ -71,10 +95,19 @@ def take_free_blocks(kernel: str) -> str:
     return f"{kernel:<7}2M, fresh   pool set      got {got}, moved {moved}"
 
 
+def fill_beside_cache(kernel: str) -> str:
+    text = in_guest(kernel, AGE, AGING, {"/fill": FILL})
+    counts = ", ".join(line.removeprefix("result ")
+                       for line in text.splitlines()
+                       if line.startswith("result "))
+    return f"{kernel:<7}2M, cache full: {counts}"
+
+
 def jobs(kernels: list[str]) -> list[Job]:
     return [job for kernel in kernels for job in (
         partial(start_vm, kernel, "2M", 512),
         partial(start_vm, kernel, "1G", 1),
         *(partial(grow, kernel, layout, method)
           for layout in ("movable", "pins") for method in METHODS),
-        partial(take_free_blocks, kernel))]
+        partial(take_free_blocks, kernel),
+        partial(fill_beside_cache, kernel))]

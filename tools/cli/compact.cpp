@@ -11,7 +11,10 @@ Exit compact_main(const Arguments& arguments) {
         .goal = {number_option(arguments, "--blocks", 1, most_blocks).value_or(0),
                  number_option(arguments, "--max-pages", 0, UINT64_MAX).value_or(UINT64_MAX),
                  duration_option(arguments, "--timeout")},
-        .reserve = given(arguments, "--reserve")};
+        .reserve = given(arguments, "--reserve"),
+        .allow_large = given(arguments, "--allow-large")};
+    if (!options.reserve)
+        forbid(arguments, {"--allow-large"}, "without --reserve");
     if (const auto size = text_option(arguments, "--size"))
         options.bytes = parse_bytes("--size", *size);
     if (given(arguments, "--blocks") == options.bytes.has_value() || options.bytes == 0)
@@ -43,7 +46,8 @@ Command compact_command() {
                 {"--size", "SIZE", "Gain this much, such as 1G"},
                 {"--max-pages", "N", "Plan to move no more pages than this"},
                 {"--timeout", "DURATION", "Start no block after this long"},
-                {"--reserve", nullptr, "Then add the gain to its node's nr_hugepages"}} +
+                {"--reserve", nullptr, "Then add the gain to its node's nr_hugepages"},
+                {"--allow-large", nullptr, "With --reserve: permit leaving next to no memory"}} +
             zone_options() + dry_run_option() + force_option(),
         compact_main};
 }

@@ -5,6 +5,7 @@
 #include "client/pool.hpp"
 #include "jobs/resize.hpp"
 #include "jobs/zero.hpp"
+#include "model/surplus.hpp"
 #include "report/pool.hpp"
 
 namespace pagetune {
@@ -38,8 +39,10 @@ Snapshot machine_with_pools(const Arguments& arguments) {
 }
 
 Exit show_pools(const Arguments& arguments) {
-    forbid(arguments, {"--pages", "--max-pages", "--timeout", "--watch", "--dry-run", "--force"},
-           "without set or zero");
+    forbid(
+        arguments,
+        {"--pages", "--max-pages", "--timeout", "--allow-large", "--watch", "--dry-run", "--force"},
+        "without set or zero");
     const auto nodes = pool_nodes(arguments);
     const auto size = pool_size(arguments);
     auto machine = machine_with_pools(arguments);
@@ -58,23 +61,27 @@ Exit set_pools(const Arguments& arguments) {
     if (!size || !pages)
         throw Error(Exit::usage, "pool set needs --size and --pages",
                     "Write it like pagetune pool set --size 2M --pages 512.");
-    const PoolGoal goal{pool_nodes(arguments), *size, *pages,
-                        number_option(arguments, "--max-pages", 0, UINT64_MAX).value_or(UINT64_MAX),
-                        duration_option(arguments, "--timeout")};
+    const auto nodes = pool_nodes(arguments);
+    const ResizeLimits limits{number_option(arguments, "--max-pages", 0, UINT64_MAX),
+                              duration_option(arguments, "--timeout")};
 
     const auto machine = read_live(Detail::counters);
+    auto targets = targets_for(machine, nodes, *size, *pages);
+    count_idle_pages(targets, machine.pools);
     const auto flags = flags_of(arguments);
     NoModule none;
     const auto module = machine.features.empty() ? nullptr : std::make_unique<Netlink>();
-    const auto results =
-        resize_pools(module ? prepare(*module, flags) : Context{none, flags}, machine, goal);
-    print(resize_report(machine, goal, results, flags.dry_run, format_of(arguments)));
-    const auto reached = [&](const Resizing& result) { return result.after == goal.pages; };
+    const auto context = module ? prepare(*module, flags) : Context{none, flags};
+    check_may_resize(context, machine, targets, given(arguments, "--allow-large"));
+    const auto results = resize_pools(context, machine, targets, limits);
+    print(resize_report(machine, *size, *pages, results, flags.dry_run, format_of(arguments)));
+    const auto reached = [](const Resizing& result) { return result.after == result.wanted; };
     return flags.dry_run || std::ranges::all_of(results, reached) ? Exit::done : Exit::failed;
 }
 
 Exit zero_free_pages(const Arguments& arguments) {
-    forbid(arguments, {"--pages", "--max-pages", "--timeout", "--from", "--page-size"},
+    forbid(arguments,
+           {"--pages", "--max-pages", "--timeout", "--allow-large", "--from", "--page-size"},
            "with zero");
     if (given(arguments, "--dry-run"))
         forbid(arguments, {"--watch"}, "with --dry-run");
@@ -108,23 +115,27 @@ Exit pool_main(const Arguments& arguments) {
 }  // namespace
 
 Command pool_command() {
-    return {"pool",
-            "Show, size and zero the pools of huge pages",
-            "pagetune pool set --size 1G --pages 64 --node 1",
-            "set brings each selected node's pool to N pages, moving as few pages as possible, and "
-            "exits with 1 if it fell short. zero clears the free pages now, so that their faults "
-            "need not; its hooks stay until hooks detach hugeclear. set and the first zero "
-            "interrupt every CPU, so beside isolated ones they need --force.",
-            Options{{"--size", "SIZE", "Of the huge pages, such as 2M or 1G"},
-                    {"--node", "LIST", "Only these nodes, such as 0-1,3"},
-                    {"--pages", "N", "With set: what each node is to have"},
-                    {"--max-pages", "N", "With set: plan to move no more pages than this"},
-                    {"--timeout", "DURATION", "With set: start nothing after this long"},
-                    {"--watch", nullptr, "With zero: go on as pages are freed"}} +
-                source_options() + dry_run_option() + force_option(),
-            pool_main,
-            "[set|zero]",
-            1};
+    return {
+        "pool",
+        "Show, size and zero the pools of huge pages",
+        "pagetune pool set --size 1G --pages 64 --node 1",
+        "set brings the pool to N pages for each selected node, moving as few pages as possible, "
+        "and "
+        "exits with 1 if it fell short. It refuses to leave under 5 % of the memory available. "
+        "zero clears the free pages now, so that their faults "
+        "need not; its hooks stay until hooks detach hugeclear. set and the first zero "
+        "interrupt every CPU, so beside isolated ones they need --force.",
+        Options{{"--size", "SIZE", "Of the huge pages, such as 2M or 1G"},
+                {"--node", "LIST", "Only these nodes, such as 0-1,3"},
+                {"--pages", "N", "With set: the number of pages for each node"},
+                {"--allow-large", nullptr, "With set: permit pools that leave next to no memory"},
+                {"--max-pages", "N", "With set: plan to move no more pages than this"},
+                {"--timeout", "DURATION", "With set: start nothing after this long"},
+                {"--watch", nullptr, "With zero: go on as pages are freed"}} +
+            source_options() + dry_run_option() + force_option(),
+        pool_main,
+        "[set|zero]",
+        1};
 }
 
 }  // namespace pagetune

@@ -5,6 +5,7 @@
 #include "parse/profile_file.hpp"
 #include "report/difference.hpp"
 #include "report/json.hpp"
+#include "system/available.hpp"
 
 namespace pagetune {
 namespace {
@@ -18,6 +19,10 @@ Exit export_state(const Arguments& arguments) {
     for (const auto& pool : machine.pools)
         if (pool.node && lasting_pages(pool) > 0)
             profile.pools.push_back({IdList{*pool.node}, pool.size, lasting_pages(pool)});
+    // Pools that leave less than the margin now must not be refused at the next boot.
+    if (!profile.pools.empty() && !given(arguments, "--from"))
+        for (const auto& memory : read_available({}))
+            profile.allow_large |= memory.total > 0 && memory.available < margin_of(memory);
     const auto text = write_profile(profile);
     if (arguments.words.size() > 1)
         deliver(arguments.words[1], text);

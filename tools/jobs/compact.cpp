@@ -2,15 +2,20 @@
 #include "jobs/compact.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "client/blocks.hpp"
 #include "client/leases.hpp"
+#include "system/available.hpp"
 #include "system/huge_pool.hpp"
 #include "system/process_table.hpp"
 #include "system/terminal.hpp"
 
 namespace pagetune {
 namespace {
+
+constexpr Milliseconds kswapd_wait(100);
+constexpr int most_kswapd_waits = 10;
 
 // By node, from the kernel's own count.
 std::map<Id, std::int64_t> count_free_blocks(const Host& host, const std::vector<ZoneBlocks>& map) {
@@ -36,8 +41,27 @@ struct Run {
     Clock::time_point deadline;
     CompactionResult result;
     std::uint64_t spent = 0;
+    std::int64_t held = 0;  // wins that the module has yet to give back
+    int waits = 0;          // for kswapd, since the last win
     Progress progress;
 };
+
+void release_wins(Run& run) {
+    release(run.context.module);
+    run.held = 0;
+}
+
+// With the page cache full a zone stays at its watermarks, where the module holds next to nothing.
+// The wins that go back are free memory, by as much as they held of the cache.
+void make_room(Run& run, std::uint32_t zone) {
+    const auto has_cache = [&](const Step& step) { return step.zone == zone && step.cache > 0; };
+    if (run.held > 0)
+        release_wins(run);
+    else if (std::ranges::any_of(run.left.steps, has_cache) && run.waits++ < most_kswapd_waits)
+        sleep_until(Clock::now() + kswapd_wait);
+    else
+        run.left.room[zone].blocks = 0;
+}
 
 // Returns false when it had to stop.
 bool try_plan(Run& run, const std::vector<Step>& plan) {
@@ -48,7 +72,6 @@ bool try_plan(Run& run, const std::vector<Step>& plan) {
             run.result.stopped_by = interrupted() ? "signal" : "timeout";
             return false;
         }
-        auto& room = run.left.room[step.zone];
         const auto upcoming =
             unannounced.first(std::min<std::size_t>(unannounced.size(), PAGETUNE_MAX_UPCOMING));
         unannounced = unannounced.subspan(upcoming.size());
@@ -57,15 +80,20 @@ bool try_plan(Run& run, const std::vector<Step>& plan) {
             run.result.stopped_by = "given-back";
             return false;
         }
+        if (outcome == PAGETUNE_OUTCOME_LOW_MEMORY) {
+            make_room(run, step.zone);
+            break;
+        }
         tried.insert(step.pfn);
         run.result.tried++;
-        run.result.won += outcome == PAGETUNE_OUTCOME_WON ? 1 : 0;
         if (outcome == PAGETUNE_OUTCOME_WON || outcome == PAGETUNE_OUTCOME_BUSY)
             run.spent += step.pages;
-        if (outcome == PAGETUNE_OUTCOME_LOW_MEMORY)
-            room = 0;
-        else if (outcome == PAGETUNE_OUTCOME_WON && room > 0)
-            room--;
+        if (outcome == PAGETUNE_OUTCOME_WON) {
+            use_room(run.left.room[step.zone], step);
+            run.result.won++;
+            run.held++;
+            run.waits = 0;
+        }
         run.progress.show(fmt::format("Emptied {} of {} blocks; tried {}", run.result.won,
                                       run.goal.blocks, run.result.tried));
     }
@@ -76,10 +104,8 @@ bool try_plan(Run& run, const std::vector<Step>& plan) {
 // Blocks that fail, and free ones that moved pages break, are made up for with dearer ones.
 // It ends by giving every win back.
 void win_until(Run& run, const std::vector<ZoneBlocks>& map, std::int64_t free_blocks) {
-    const auto won_before = run.result.won;
     const auto missing = [&] {
-        return free_blocks - sum(count_free_blocks(run.context.host, map)) -
-               static_cast<std::int64_t>(run.result.won - won_before);
+        return free_blocks - sum(count_free_blocks(run.context.host, map)) - run.held;
     };
     for (auto blocks = missing(); blocks > 0; blocks = missing()) {
         const auto plan = plan_compaction(run.left, blocks, run.goal.most_pages - run.spent);
@@ -88,7 +114,7 @@ void win_until(Run& run, const std::vector<ZoneBlocks>& map, std::int64_t free_b
         if (plan.empty() || !try_plan(run, plan))
             break;
     }
-    release(run.context.module);
+    release_wins(run);
 }
 
 // Stops at the goal, at a limit, or at a signal.
@@ -106,6 +132,8 @@ CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks
         win_until(run, map, wanted);
 
     const auto after = count_free_blocks(host, map);
+    if (run.result.stopped_by == "no-room")
+        run.result.obstacles = count_obstacles(map);
     run.result.free_before = sum(before);
     run.result.free_after = sum(after);
     run.result.moved_pages = pages_moved_so_far(host) - moved;
@@ -122,6 +150,15 @@ std::uint64_t reserve(const Host& host, const CompactionResult& result, const Co
             reserved += grow_pool(host.sys, node, size,
                                   std::min<std::uint64_t>(gain, goal.blocks - reserved));
     return reserved;
+}
+
+void check_reserve(const Host& host, const Compaction& compaction, std::uint64_t size) {
+    const auto& [goal, map, plan, result] = compaction;
+    std::vector<PoolTarget> pages;
+    for (const auto& step : plan_compaction(find_movable_blocks(map), goal.blocks, goal.most_pages))
+        if (step.gains)
+            pages.push_back({.node = map[step.zone].node, .size = size, .wanted = 1});
+    check_margin(read_available(host), pages);
 }
 
 // Moving a page flushes the TLB of each CPU whose task maps it, which no shield can prevent.
@@ -152,6 +189,8 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
                     "Leave out --reserve.");
     if (!context.flags.force && !machine.topology.isolated.empty())
         spare_tasks_on(machine.topology.isolated, map);
+    if (options.reserve && !options.allow_large)
+        check_reserve(context.host, compaction, size);
     if (context.flags.dry_run) {
         plan = plan_compaction(find_movable_blocks(map), goal.blocks, goal.most_pages);
         return compaction;

@@ -14,6 +14,7 @@ struct CompactOptions {
     CompactionGoal goal;
     std::optional<std::uint64_t> bytes;  // in place of the goal's blocks
     bool reserve = false;                // the gain goes to the pool of huge pages
+    bool allow_large = false;            // even if that leaves less than the margin
 };
 
 struct Compaction {

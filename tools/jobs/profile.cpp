@@ -14,6 +14,7 @@
 #include "client/shield.hpp"
 #include "jobs/resize.hpp"
 #include "jobs/saved_states.hpp"
+#include "report/pool.hpp"
 #include "system/lock_file.hpp"
 
 namespace pagetune {
@@ -106,11 +107,11 @@ std::unique_ptr<LockFile> lock_unless_dry(const Context& context) {
     return std::make_unique<LockFile>(states_lock(context.host));
 }
 
-Plan checked_plan(const Context& context, const Profile& profile, const Snapshot& machine) {
+Plan checked_plan(const Context& context, const Profile& profile, const Snapshot& machine,
+                  bool allow_large_pools) {
     auto plan = plan_for(context, profile, machine);
     make_steps(as_dry_run(context), plan, [] {});
-    if (std::ranges::count(plan.drift, "pool", &Drift::setting) > 0)
-        check_may_resize(context, machine);
+    check_may_resize(context, machine, pool_targets(profile, machine), allow_large_pools);
     return plan;
 }
 
@@ -122,19 +123,14 @@ Profile state_before(const Plan& plan) {
 }
 
 // Nothing is undone for a pool that falls short: pages that were given up may not be had again.
-// Shrinking makes room, and the largest pages need the most choice.
 std::vector<std::string> settle_pools(const Context& context, const Plan& plan) {
-    auto targets = pool_targets(plan.profile, plan.machine);
-    std::erase_if(targets, [](const PoolTarget& pool) { return pool.actual == pool.wanted; });
-    std::ranges::stable_sort(targets, std::greater(), [](const PoolTarget& pool) {
-        return std::pair(pool.wanted < pool.actual, pool.size);
-    });
     std::vector<std::string> shortfalls;
-    for (const auto& [node, size, actual, wanted] : targets)
-        for (const auto& done : resize_pools(context, plan.machine, {IdList{node}, size, wanted}))
-            if (done.after != wanted)
-                shortfalls.push_back(fmt::format("node {} has {} of {} pages of {}", node,
-                                                 done.after, wanted, format_size(size)));
+    for (const auto& done :
+         resize_pools(context, plan.machine, pool_targets(plan.profile, plan.machine)))
+        if (done.after != done.wanted)
+            shortfalls.push_back(fmt::format("node {} has {} of {} pages of {}{}", done.node,
+                                             done.after, done.wanted, format_size(done.size),
+                                             interrupted() ? "" : ", since " + why_short(done)));
     return shortfalls;
 }
 
@@ -145,14 +141,15 @@ void report_shortfalls(const std::vector<std::string>& shortfalls) {
     if (interrupted())
         throw Error(Exit::failed, "stopped by a signal: " + cause,
                     "Run the command again to finish the pools.");
-    throw Error(Exit::failed, cause, "Run pagetune pool set --dry-run for that pool to see why.");
+    throw Error(Exit::failed, cause, "Run pagetune frag to see what is in the way.");
 }
 
 }  // namespace
 
 std::vector<Drift> apply_profile(const Context& context, const Profile& profile, const Path& file) {
     const auto lock = lock_unless_dry(context);
-    const auto plan = checked_plan(context, profile, read_machine(context, Detail::counters));
+    const auto plan = checked_plan(context, profile, read_machine(context, Detail::counters),
+                                   profile.allow_large);
     if (!lock)
         return plan.drift;
 
@@ -189,7 +186,8 @@ std::vector<Drift> revert_profile(const Context& context, const std::optional<Pa
         if (hook.attached && keep_hooks)
             profile.attach.insert(hook.name);
 
-    const auto plan = checked_plan(context, profile, machine);
+    // The margin must not bar the way back.
+    const auto plan = checked_plan(context, profile, machine, true);
     if (lock) {
         carry_out(context, plan, *lock);
         return_to_state(context.host, state);

@@ -7,10 +7,19 @@
 
 namespace pagetune {
 
-void check_may_resize(const Context& context, const Snapshot& machine);
+// For all pools together.
+struct ResizeLimits {
+    std::optional<std::uint64_t> most_pages;  // to move
+    std::optional<Milliseconds> timeout;
+};
+
+// Every refusal, so that it comes before any change.
+void check_may_resize(const Context& context, const Snapshot& machine,
+                      const std::vector<PoolTarget>& targets, bool allow_large);
 
 // It works without the module too, which `machine` then lacks the features of.
 std::vector<Resizing> resize_pools(const Context& context, const Snapshot& machine,
-                                   const PoolGoal& goal);
+                                   std::vector<PoolTarget> targets,
+                                   const ResizeLimits& limits = {});
 
 }  // namespace pagetune

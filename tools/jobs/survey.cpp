@@ -6,6 +6,7 @@
 #include "client/blocks.hpp"
 #include "client/netlink.hpp"
 #include "client/pool.hpp"
+#include "system/huge_pool.hpp"
 #include "system/process_table.hpp"
 
 namespace pagetune {
@@ -24,6 +25,7 @@ void add_ranges(Module& module, Survey& survey, const Selection& where) {
 void add_map(Survey& survey, const Selection& where, const Host& host) {
     for (const auto& zone : survey.machine.zones)
         survey.cache_pages[zone.node] = read_cache_pages(host, zone.node);
+    survey.has_hugetlb_cma = has_hugetlb_cma(host.proc);
     try {
         Netlink module;
         survey.blocks = read_blocks(module, where);

@@ -19,6 +19,13 @@ std::string describe(const std::optional<AutoPlans>& plans) {
                  : "none";
 }
 
+std::string describe(const PoolTarget& pool) {
+    const auto pages = plural(pool.actual, "page");
+    return pool.actual > pool.wanted || pool.idle == 0
+               ? pages
+               : fmt::format("{}, {} idle surplus", pages, pool.idle);
+}
+
 std::string or_none(const std::string& text) {
     return text.empty() ? "none" : text;
 }
@@ -72,10 +79,10 @@ std::vector<Drift> find_drift(const Profile& profile, const Snapshot& machine,
             fmt::to_string(fmt::join(profile.attach, ", ")));
     if (profile.numa_stat)
         compare("numa_stat", word(actual.numa_stat), word(profile.numa_stat));
-    for (const auto& [node, size, is, should] : pool_targets(profile, machine))
-        if (is != should)
-            drift.push_back({"pool", fmt::format("node {} {}", node, format_size(size)),
-                             plural(is, "page"), plural(should, "page")});
+    for (const auto& pool : pool_targets(profile, machine))
+        if (!is_met(pool))
+            drift.push_back({"pool", fmt::format("node {} {}", pool.node, format_size(pool.size)),
+                             describe(pool), plural(pool.wanted, "page")});
     return drift;
 }
 

@@ -28,8 +28,10 @@ std::optional<Prospect> prospect_in_ranges(const Survey& survey, Id node, std::u
     if (!survey.why_no_map.empty() || !is_on(survey.machine, "range-map"))
         return std::nullopt;
     auto open = cheapest_ranges(survey.ranges, node, order_of(survey.machine, size));
-    open.resize(std::min(open.size(), room_for(survey, node, size)));
-    Prospect prospect{.costs = std::vector<std::uint64_t>()};
+    const auto room = room_for(survey, node, size);
+    Prospect prospect{.costs = std::vector<std::uint64_t>(),
+                      .from_cma = std::min(room, count_cma_ranges(survey, node, size))};
+    open.resize(std::min(open.size(), room - prospect.from_cma));
     for (const auto& range : open)
         if (const auto cost = pages_of(range, PageUse::movable); cost > 0)
             prospect.costs->push_back(cost);
@@ -54,8 +56,14 @@ Prospect prospect_in_blocks(const Survey& survey, Id node, unsigned order) {
     if (own.empty())
         return prospect;
     prospect.costs.emplace();
-    for (const auto& step : plan_compaction(find_movable_blocks(own), UINT64_MAX))
-        prospect.costs->push_back(step.pages);
+    const auto room = room_for(survey, node, machine.page_size << order);
+    std::uint64_t cost = 0;
+    for (const auto& step :
+         plan_compaction(find_movable_blocks(own), room - std::min(room, prospect.free))) {
+        cost += step.pages;
+        if (step.gains)
+            prospect.costs->push_back(std::exchange(cost, 0));
+    }
     return prospect;
 }
 
@@ -63,6 +71,25 @@ Prospect prospect_in_blocks(const Survey& survey, Id node, unsigned order) {
 
 std::uint64_t lasting_pages(const HugePool& pool) {
     return pool.total - std::min(pool.total, pool.surplus);
+}
+
+HugePool find_pool(const std::vector<HugePool>& pools, Id node, std::uint64_t size) {
+    const auto found = std::ranges::find_if(
+        pools, [&](const HugePool& pool) { return pool.node == node && pool.size == size; });
+    return found == pools.end() ? HugePool{node, size} : *found;
+}
+
+std::vector<PoolTarget> targets_for(const Snapshot& machine, const std::optional<IdList>& nodes,
+                                    std::uint64_t size, std::uint64_t pages) {
+    std::vector<PoolTarget> targets;
+    for (const auto& pool : select_pools(machine, nodes, size))
+        if (const auto node = pool.node.value_or(0); nodes || has_memory(machine, node))
+            targets.push_back({node, size, lasting_pages(pool), pages, pool.total});
+    return targets;
+}
+
+bool is_met(const PoolTarget& target) {
+    return target.actual == target.wanted && target.idle == 0;
 }
 
 bool has_memory(const Snapshot& machine, Id node) {
@@ -117,6 +144,13 @@ std::uint64_t room_for(const Survey& survey, Id node, std::uint64_t size) {
     for (const auto& zone : survey.machine.zones)
         pages += zone.node == node ? spare_pages(survey.machine, zone) : 0;
     return pages >> order_of(survey.machine, size);
+}
+
+std::uint64_t count_cma_ranges(const Survey& survey, Id node, std::uint64_t size) {
+    return std::ranges::count_if(survey.ranges, [&](const Range& range) {
+        return survey.has_hugetlb_cma && range.node == node &&
+               range.order == order_of(survey.machine, size) && is_all(range, PageUse::cma);
+    });
 }
 
 std::optional<Prospect> prospect_of(const Survey& survey, Id node, std::uint64_t size) {

@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "model/limits.hpp"
-#include "model/pool.hpp"
+#include "model/surplus.hpp"
 
 namespace pagetune {
 namespace {
@@ -149,21 +149,20 @@ std::vector<PoolTarget> pool_targets(const Profile& profile, const Snapshot& mac
     std::vector<PoolTarget> targets;
     for (const auto& written : profile.pools) {
         try {
-            for (const auto& pool : select_pools(machine, written.nodes, written.size)) {
-                const PoolTarget target{pool.node.value_or(0), pool.size, lasting_pages(pool),
-                                        written.pages};
+            for (const auto& target :
+                 targets_for(machine, written.nodes, written.size, written.pages)) {
                 // The later table wins.
                 std::erase_if(targets, [&](const PoolTarget& earlier) {
                     return earlier.node == target.node && earlier.size == target.size;
                 });
-                if (written.nodes || has_memory(machine, target.node))
-                    targets.push_back(target);
+                targets.push_back(target);
             }
         } catch (const Error& error) {
             throw Error(error.status, fmt::format("{}: {}", written.origin, error.what()),
                         error.remedy);
         }
     }
+    count_idle_pages(targets, machine.pools);
     return targets;
 }
 

@@ -2,6 +2,7 @@
 // A profile: every setting of one machine.
 #pragma once
 
+#include "model/pool.hpp"
 #include "model/settings.hpp"
 
 namespace pagetune {
@@ -50,13 +51,7 @@ Profile profile_of(const Snapshot& machine);
 // The request that replaces all overrides and bypass.
 Change change_for(const Profile& profile, const Snapshot& machine);
 
-// One entry for each pool that the profile names: what it has, and what it is to have.
-struct PoolTarget {
-    Id node = 0;
-    std::uint64_t size = 0;
-    std::uint64_t actual = 0;
-    std::uint64_t wanted = 0;
-};
+// One for each pool that the profile names.
 std::vector<PoolTarget> pool_targets(const Profile& profile, const Snapshot& machine);
 
 Shield shield_for(const Profile& profile, const Snapshot& machine);

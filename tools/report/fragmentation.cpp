@@ -2,12 +2,12 @@
 #include "report/fragmentation.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "report/block_map.hpp"
 #include "report/json.hpp"
+#include "report/obstacles.hpp"
 #include "report/pagesets.hpp"
 #include "report/ranges.hpp"
 #include "report/table.hpp"
@@ -22,7 +22,7 @@ struct ZoneSummary {
     // Only with a map.
     std::optional<std::uint64_t> cost;
     std::optional<std::uint64_t> cost_of_tenth;
-    Counters obstacles;
+    Obstacles obstacles;
 };
 
 ZoneSummary summarize(const FreeArea& area, const std::vector<ZoneBlocks>& map,
@@ -36,12 +36,10 @@ ZoneSummary summarize(const FreeArea& area, const std::vector<ZoneBlocks>& map,
         const auto movable = find_movable_blocks({zone});
         const auto plan = plan_compaction(movable, UINT64_MAX);
         summary.order = zone.order;
-        summary.winnable = plan.size();
+        summary.winnable = gain_of(plan);
         summary.cost = cost_of(plan);
-        summary.cost_of_tenth = cost_of(plan_compaction(movable, (plan.size() + 9) / 10));
-        for (const auto& block : zone.blocks)
-            if (block.kind > BlockKind::movable)
-                summary.obstacles[name_of(block.kind)]++;
+        summary.cost_of_tenth = cost_of(plan_compaction(movable, (summary.winnable + 9) / 10));
+        summary.obstacles = count_obstacles({zone});
     }
     return summary;
 }
@@ -83,12 +81,8 @@ std::string summary_text(const std::vector<ZoneSummary>& zones, std::uint64_t pa
              fmt::to_string(free_blocks(zone)),
              fmt::format("{}{}", zone.cost || area.capped ? "" : "<= ", zone.winnable),
              cell(zone.cost), cell(zone.cost_of_tenth)});
-        std::vector<std::string> counts;
-        for (const auto& [kind, blocks] : zone.obstacles)
-            counts.push_back(fmt::format("{} {}", blocks, kind));
-        if (!counts.empty())
-            obstacles += wrap(fmt::format("Blocks that cannot be freed in node {} {}: {}.",
-                                          area.node, area.zone, fmt::join(counts, ", ")));
+        obstacles +=
+            obstacles_text(zone.obstacles, fmt::format("node {} {}", area.node, area.zone));
     }
     return format_table("rlrrrrr", rows) + obstacles;
 }
@@ -106,7 +100,7 @@ const char* explain_stop(std::string_view reason) {
 }  // namespace
 
 std::string frag_report(const Survey& survey, Format format) {
-    const auto& [snapshot, map, ranges, why_no_map, cache_pages] = survey;
+    const auto& [snapshot, map, ranges, why_no_map, cache_pages, has_cma] = survey;
     std::vector<ZoneSummary> zones;
     Json json = {{"page_size", snapshot.page_size},
                  {"has_map", !map.empty()},
@@ -121,7 +115,7 @@ std::string frag_report(const Survey& survey, Format format) {
                      {"free_blocks", free_blocks(zone)},
                      {"winnable_blocks", zone.winnable},
                      {"pages_to_move", or_null(zone.cost)},
-                     {"obstacles", zone.cost ? Json(zone.obstacles) : Json()}});
+                     {"obstacles", zone.cost ? obstacles_json(zone.obstacles) : Json()}});
     }
     for (const auto& area : snapshot.free_types)
         json["types"].emplace_back(area_json(area))["type"] = area.type;
@@ -144,18 +138,22 @@ std::string plan_report(const std::vector<ZoneBlocks>& map, const std::vector<St
                         const CompactionGoal& goal, Format format) {
     Json steps = Json::array();
     std::map<std::uint32_t, std::vector<Step>> by_zone;
+    std::uint64_t cache = 0;
     for (const auto& step : plan) {
+        cache += step.cache;
         by_zone[step.zone].push_back(step);
         steps.push_back({{"node", map[step.zone].node},
                          {"zone", map[step.zone].zone},
                          {"pfn", step.pfn},
-                         {"pages", step.pages}});
+                         {"pages", step.pages},
+                         {"cache_pages", step.cache}});
     }
     if (format == Format::json)
         return json_document({{"dry_run", true},
                               {"wanted_blocks", goal.blocks},
-                              {"planned_blocks", plan.size()},
+                              {"planned_blocks", gain_of(plan)},
                               {"pages_to_move", cost_of(plan)},
+                              {"cache_pages_to_drop", cache},
                               {"plan", steps}});
 
     std::vector<Row> rows = {
@@ -163,16 +161,16 @@ std::string plan_report(const std::vector<ZoneBlocks>& map, const std::vector<St
     for (const auto& [index, own] : by_zone) {
         const std::size_t free =
             std::ranges::count(map[index].blocks, BlockKind::free, &Block::kind);
+        const auto [least, most] = std::ranges::minmax(own, {}, &Step::pages);
         rows.push_back({fmt::to_string(map[index].node), map[index].zone,
-                        fmt::format("{} -> {}", free, free + own.size()),
-                        fmt::to_string(cost_of(own)), fmt::to_string(own.front().pages),
-                        fmt::to_string(own.back().pages)});
+                        fmt::format("{} -> {}", free, free + gain_of(own)),
+                        fmt::to_string(cost_of(own)), fmt::to_string(least.pages),
+                        fmt::to_string(most.pages)});
     }
     return (plan.empty() ? "" : format_table("rlrrrr", rows)) +
-           wrap(fmt::format("Would free {} of {} by moving {}. Clean page cache in them would be "
-                            "dropped, not moved.",
-                            plan.size(), plural(goal.blocks, "block"),
-                            plural(cost_of(plan), "page"))) +
+           wrap(fmt::format("Would free {} of {} by moving {} and dropping {} of clean page cache.",
+                            gain_of(plan), plural(goal.blocks, "block"),
+                            plural(cost_of(plan), "page"), plural(cache, "page"))) +
            dry_run_note(true);
 }
 
@@ -190,6 +188,7 @@ std::string compact_report(const CompactionResult& result, const CompactionGoal&
              {"won_blocks", result.won},
              {"moved_pages", result.moved_pages},
              {"reserved_huge_pages", or_null(result.reserved)},
+             {"obstacles", obstacles_json(result.obstacles)},
              {"stopped_by", result.stopped_by.empty() ? Json() : Json(result.stopped_by)}});
 
     auto text = fmt::format("Free huge blocks: {} -> {} ({:+} of {} wanted)\n", result.free_before,
@@ -203,7 +202,8 @@ std::string compact_report(const CompactionResult& result, const CompactionGoal&
     if (result.reserved && *result.reserved < goal.blocks && result.free_before > 0)
         text += "pagetune pool set also takes the blocks that were free already.\n";
     if (std::cmp_less(gained, goal.blocks))
-        text += wrap(fmt::format("It fell short: {}.", explain_stop(result.stopped_by)));
+        text += wrap(fmt::format("It fell short: {}.", explain_stop(result.stopped_by))) +
+                obstacles_text(result.obstacles, "the selected zones");
     return text;
 }
 

@@ -8,14 +8,16 @@
 #include "base/text.hpp"
 #include "model/pool.hpp"
 #include "system/cpus.hpp"
+#include "system/mempolicy.hpp"
 #include "system/output.hpp"
 
 namespace pagetune {
 namespace {
 
-Path pool_folder(const Path& sys, Id node, std::uint64_t size) {
+// With no node, the whole machine's.
+Path pool_folder(const Path& sys, std::optional<Id> node, std::uint64_t size) {
     const auto nodes = sys / "devices/system/node";
-    return (path_exists(nodes) ? nodes / fmt::format("node{}", node) : sys / "kernel/mm") /
+    return (node && path_exists(nodes) ? nodes / fmt::format("node{}", *node) : sys / "kernel/mm") /
            fmt::format("hugepages/hugepages-{}kB", size / 1024);
 }
 
@@ -55,7 +57,19 @@ std::optional<HugePool> read_pool(const Path& sys, Id node, std::uint64_t size) 
     return pool_in({}, pool_folder(sys, node, size), node);
 }
 
+// set_max_huge_pages() of 6.1 adds the other nodes' surplus pages to what a node's own file is
+// given. nr_hugepages_mempolicy takes the whole machine's count, and acts on the policy's nodes.
 void resize_pool(const Path& sys, Id node, std::uint64_t size, std::uint64_t pages) {
+    const auto folder = pool_folder(sys, std::nullopt, size);
+    const auto all = pool_in({}, folder, std::nullopt).value_or(HugePool());
+    const auto own = read_pool(sys, node, size).value_or(HugePool());
+    if (all.surplus > own.surplus)
+        if (const PreferredNode policy(node); policy.is_set()) {
+            const auto elsewhere =
+                std::max(lasting_pages(all), lasting_pages(own)) - lasting_pages(own);
+            write_value(folder / "nr_hugepages_mempolicy", fmt::to_string(elsewhere + pages));
+            return;
+        }
     write_value(pool_folder(sys, node, size) / "nr_hugepages", fmt::to_string(pages));
 }
 

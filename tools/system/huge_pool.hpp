@@ -12,7 +12,7 @@ std::vector<HugePool> read_pools(const Path& sys, const Tree& files = {});
 
 // These are for a running kernel. One without NUMA has only node 0.
 std::optional<HugePool> read_pool(const Path& sys, Id node, std::uint64_t size);
-// The kernel does what it can, and does not say if that was less.
+// `pages` leaves out surplus ones. The kernel does what it can, and does not say if that was less.
 void resize_pool(const Path& sys, Id node, std::uint64_t size, std::uint64_t pages);
 // Returns by how many pages it really grew.
 std::uint64_t grow_pool(const Path& sys, Id node, std::uint64_t size, std::uint64_t count);

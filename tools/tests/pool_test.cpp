@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "model/drift.hpp"
+#include "model/margin.hpp"
+#include "model/surplus.hpp"
 #include "parse/profile_file.hpp"
 #include "parse/snapshot_file.hpp"
 #include "report/block_svg.hpp"
@@ -53,6 +55,55 @@ TEST(Pool, RangesGoCheapestFirstAsFarAsThereIsRoom) {
     EXPECT_EQ(tight.costs, std::vector<std::uint64_t>());
 }
 
+TEST(Pool, TheAreaOfHugetlbCmaCountsAsFarAsThereIsRoom) {
+    auto survey = surveyed((2 << 18) + 1024);
+    survey.ranges[1].pages = {};
+    survey.ranges[1].pages.at(static_cast<std::size_t>(PageUse::cma)) = 1 << 18;
+    EXPECT_EQ(prospect_of(survey, 0, one_gib).value_or(Prospect()).from_cma, 0U);
+    survey.has_hugetlb_cma = true;
+    const auto prospect = prospect_of(survey, 0, one_gib).value_or(Prospect());
+    EXPECT_EQ(prospect.from_cma, 1U);
+    EXPECT_EQ(prospect.free, 1U);
+    EXPECT_EQ(prospect.costs, std::vector<std::uint64_t>());
+}
+
+TEST(Pool, IdlePagesAreThoseAboveTheTargetThatNoReservationNeeds) {
+    const auto idle = [](std::uint64_t wanted, std::uint64_t reserved) {
+        std::vector<PoolTarget> targets = {{0, two_mib, 50, wanted, 50},
+                                           {1, two_mib, 20, wanted, 50}};
+        count_idle_pages(targets, {{std::nullopt, two_mib, 100, 60, 30, reserved},
+                                   {0, two_mib, 50, 10, 0},
+                                   {1, two_mib, 50, 50, 30},
+                                   {1, one_gib, 9, 9, 0}});
+        return std::vector{targets[0].idle, targets[1].idle};
+    };
+    EXPECT_THAT(idle(0, 0), testing::ElementsAre(10, 50));
+    EXPECT_THAT(idle(45, 0), testing::ElementsAre(5, 5));
+    EXPECT_THAT(idle(60, 0), testing::ElementsAre(0, 0));
+    EXPECT_THAT(idle(0, 8), testing::ElementsAre(6, 46));
+    EXPECT_THAT(idle(0, 41), testing::ElementsAre(0, 19));
+    EXPECT_THAT(idle(0, 60), testing::ElementsAre(0, 0));
+}
+
+TEST(Pool, TheMarginLetsAHostPoolNearlyAll) {
+    const auto refusal = [](std::uint64_t gib, const std::vector<PoolTarget>& targets) {
+        const auto half = gib * one_gib / 2;
+        return error_of([&] {
+            check_margin({{std::nullopt, 2 * half, 2 * half}, {0, half, half}, {1, half, half}},
+                         targets);
+        });
+    };
+    EXPECT_EQ(refusal(1024, {{0, one_gib, 0, 508}, {1, one_gib, 0, 508}}), "no error");
+    EXPECT_THAT(refusal(1024, {{1, one_gib, 0, 509}}), HasSubstr("node 1 has"));
+    EXPECT_EQ(refusal(2, {{0, two_mib, 0, 480}, {1, two_mib, 0, 480}}), "no error");
+    EXPECT_THAT(refusal(2, {{0, two_mib, 0, 481}, {1, two_mib, 0, 480}}),
+                HasSubstr("the machine has"));
+    // What is in a pool already is not taken again, and what is freed can be.
+    EXPECT_EQ(refusal(2, {{0, two_mib, 0, 9000, 9000}}), "no error");
+    EXPECT_EQ(refusal(2, {{0, one_gib, 0, 4}, {0, two_mib, 2048, 0, 2048, 2048}}), "no error");
+    EXPECT_NE(refusal(2, std::vector(4, PoolTarget{0, one_gib, 0, most_pool_pages})), "no error");
+}
+
 TEST(Pool, FreeBlocksCountOnlyAboveTheWatermark) {
     EXPECT_EQ(prospect_of(surveyed(1 << 20), 0, two_mib).value_or(Prospect()).free, 23U);
     EXPECT_EQ(prospect_of(surveyed(23 << 9), 0, two_mib).value_or(Prospect()).free, 21U);
@@ -97,13 +148,15 @@ TEST(Pool, AnArchiveGivesEachNodesOwn) {
 }
 
 TEST(Pool, ItSurvivesSnapshotsAndProfiles) {
-    const auto machine = surveyed(1 << 20).machine;
+    auto machine = surveyed(1 << 20).machine;
     EXPECT_EQ(parse_snapshot("s", write_snapshot(machine)), machine);
     const auto drift_of = [&](const std::string& table) {
         const auto profile = parse_profile("p", "version = 1\n[[pool]]\n" + table);
         check_profile(profile, machine);
         return check_profile(parse_profile("p", write_profile(profile)), machine);
     };
+    EXPECT_EQ(drift_of("size = '2M'\npages = 3").at(0).actual, "3 pages, 1 idle surplus");
+    machine.pools[0].reserved = 4;
     EXPECT_TRUE(drift_of("size = '2M'\npages = 3").empty());
     EXPECT_EQ(drift_of("size = '1G'\npages = 2\nnode = 0").at(0).where, "node 0 1G");
     EXPECT_THAT(error_of([&] { drift_of("size = '4M'\npages = 1"); }),

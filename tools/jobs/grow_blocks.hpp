@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#pragma once
+
+// Growing a pool whose pages come from the buddy allocator.
+#include "jobs/growth.hpp"
+
+namespace pagetune {
+
+// Free blocks first, then the cheapest to empty, then the kernel's own search.
+void grow_by_blocks(Growth& growth);
+
+// Puts the map of the node's blocks into the survey, where the module has one.
+void look_at_blocks(Growth& growth);
+// From the last look.
+void name_obstacles(Growth& growth);
+
+}  // namespace pagetune
