@@ -308,6 +308,37 @@ test_zero_lasts_until_the_hook_is_detached() {
 	holds zeroed_is 0
 }
 
+test_only_a_profile_that_names_zeroing_switches_it() {
+	start
+	need pool-zero
+	echo 8 >$POOL/nr_hugepages
+	echo 'version = 1' >plain.toml
+	printf 'version = 1\npool_zero = true\n' >on.toml
+	printf 'version = 1\npool_zero = false\n' >off.toml
+	exits 3 pagetune profile check on.toml
+	exits 0 pagetune profile apply on.toml
+	holds zeroed_is 8
+	exits 0 pagetune profile export
+	says '^pool_zero = true'
+	exits 0 pagetune profile revert
+	holds zeroed_is 0
+
+	# What restarting pagetune.service does.
+	exits 0 pagetune pool zero
+	for profile in plain.toml on.toml; do
+		exits 0 pagetune profile apply $profile
+		exits 0 pagetune profile revert --keep-hooks
+		holds zeroed_is 8
+		exits 0 pagetune profile apply plain.toml
+		exits 0 pagetune profile check plain.toml
+		holds zeroed_is 8
+	done
+	exits 0 pagetune profile apply off.toml
+	holds zeroed_is 0
+	exits 0 pagetune hooks
+	lacks ' attached'
+}
+
 test_zero_watches_for_pages_that_are_freed_or_added() {
 	start
 	need pool-zero
@@ -320,9 +351,9 @@ test_zero_watches_for_pages_that_are_freed_or_added() {
 	echo 12 >$POOL/nr_hugepages
 	eventually zeroed_is 12
 	exits 0 "$WORKLOAD" tenant 2
-	exits 0 pagetune hooks detach hugeclear
+	exits 0 pagetune pool zero off
 	wait $watcher
-	holds grep -q 'let go' watched
+	holds grep -q 'turned off' watched
 	holds zeroed_is 0
 }
 

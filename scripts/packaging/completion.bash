@@ -15,6 +15,7 @@ _pagetune_values() {
 	attach | detach) echo stat hugeclear noise shield ;;
 	hugeclear) echo off auto extent nontemporal calibrate ;;
 	pool) echo set zero ;;
+	zero) echo off ;;
 	--size) echo 2M 1G ;;
 	profile) echo apply check revert export ;;
 	esac

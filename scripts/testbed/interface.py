@@ -120,6 +120,7 @@ snapshot
 profile export full.toml
 shield off --force
 guard off
+pool zero off --force
 profile check full.toml
 profile apply full.toml --force
 """)

@@ -3,6 +3,7 @@
 
 #include "cli/options.hpp"
 #include "report/pressure.hpp"
+#include "report/state.hpp"
 
 namespace pagetune {
 namespace {
@@ -25,7 +26,8 @@ Exit guard_main(const Arguments& arguments) {
     const auto flags = prepare(module, flags_of(arguments)).flags;
     const auto before = read_guard(module);
     set_guard(module, word == "on", flags);
-    print(guard_switch_report(before.enabled, word == "on", flags.dry_run, format_of(arguments)));
+    print(
+        switch_report("guard", before.enabled, word == "on", flags.dry_run, format_of(arguments)));
     return Exit::done;
 }
 

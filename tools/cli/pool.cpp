@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "cli/options.hpp"
+#include "client/clearing.hpp"
 #include "client/pool.hpp"
 #include "jobs/resize.hpp"
 #include "jobs/zero.hpp"
 #include "model/surplus.hpp"
 #include "report/pool.hpp"
+#include "report/state.hpp"
 
 namespace pagetune {
 namespace {
@@ -95,9 +98,10 @@ Exit zero_free_pages(const Arguments& arguments) {
     if (!is_on(machine, "pool-zero"))
         throw feature_off(machine, "pool-zero");
     read_zeroed(module, machine);
-    const auto results = zero_pools(context, machine, select_pools(machine, nodes, size), watch);
+    const auto results =
+        zero_pools(context, machine, select_pools(machine, nodes, size), {.watch = watch});
     if (watch && !interrupted())
-        remark("The hugeclear hook was let go, so no page counts as zeroed any more.\n");
+        remark("Zeroing was turned off, so no page counts as zeroed any more.\n");
 
     machine = read_machine(context, Detail::counters);
     read_zeroed(module, machine);
@@ -105,8 +109,26 @@ Exit zero_free_pages(const Arguments& arguments) {
     return interrupted() && !watch ? Exit::failed : Exit::done;
 }
 
+Exit stop_zeroing(const Arguments& arguments) {
+    forbid(arguments,
+           {"--size", "--node", "--pages", "--max-pages", "--timeout", "--allow-large", "--watch",
+            "--from", "--page-size"},
+           "with zero off");
+    Netlink module;
+    const auto flags = prepare(module, flags_of(arguments)).flags;
+    const bool before = read_hugeclear(module).zeroing;
+    set_zeroing(module, false, flags);
+    print(switch_report("zeroing", before, false, flags.dry_run, format_of(arguments)));
+    return Exit::done;
+}
+
 Exit pool_main(const Arguments& arguments) {
     const auto action = choice_word(arguments, 0, {"set", "zero"});
+    if (action == "set" && arguments.words.size() > 1)
+        throw Error(Exit::usage, "did not expect " + quote(arguments.words[1]),
+                    "Run pagetune pool --help.");
+    if (choice_word(arguments, 1, {"off"}) == "off")
+        return stop_zeroing(arguments);
     return (action == "set"    ? set_pools
             : action == "zero" ? zero_free_pages
                                : show_pools)(arguments);
@@ -120,11 +142,9 @@ Command pool_command() {
         "Show, size and zero the pools of huge pages",
         "pagetune pool set --size 1G --pages 64 --node 1",
         "set brings the pool to N pages for each selected node, moving as few pages as possible, "
-        "and "
-        "exits with 1 if it fell short. It refuses to leave under 5 % of the memory available. "
-        "zero clears the free pages now, so that their faults "
-        "need not; its hooks stay until hooks detach hugeclear. set and the first zero "
-        "interrupt every CPU, so beside isolated ones they need --force.",
+        "and exits with 1 if it fell short. It refuses to leave under 5 % of the memory available. "
+        "zero clears the free pages now, so that their faults need not, until zero off. set and "
+        "the first zero interrupt every CPU, so beside isolated ones they need --force.",
         Options{{"--size", "SIZE", "Of the huge pages, such as 2M or 1G"},
                 {"--node", "LIST", "Only these nodes, such as 0-1,3"},
                 {"--pages", "N", "With set: the number of pages for each node"},
@@ -134,8 +154,8 @@ Command pool_command() {
                 {"--watch", nullptr, "With zero: go on as pages are freed"}} +
             source_options() + dry_run_option() + force_option(),
         pool_main,
-        "[set|zero]",
-        1};
+        "[set|zero [off]]",
+        2};
 }
 
 }  // namespace pagetune

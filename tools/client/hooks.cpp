@@ -28,10 +28,11 @@ void keep_hook(Module& module, const std::string& name, bool keep, const Request
                     .flag(PAGETUNE_A_KEEP, keep));
 }
 
-void stop_keeping_hook(Module& module, const std::string& name, const RequestFlags& flags) {
+void stop_keeping_hook(Module& module, const std::string& name, bool keep_zeroing,
+                       const RequestFlags& flags) {
     module.call(request_with(PAGETUNE_CMD_HOOK_SET, flags)
                     .text(PAGETUNE_A_NAME, name)
-                    .flag(PAGETUNE_A_KEEP_ZEROING));
+                    .flag(PAGETUNE_A_KEEP_ZEROING, keep_zeroing));
 }
 
 Hook preview_hook(Module& module, const std::string& name, bool keep, const RequestFlags& flags) {

@@ -44,12 +44,15 @@ void read_zeroed(Module& module, Snapshot& machine) {
     }
 }
 
-ZeroedPiece zero_some(Module& module, Id node, unsigned order, bool start,
-                      const RequestFlags& flags) {
+void set_zeroing(Module& module, bool on, const RequestFlags& flags) {
+    module.call(
+        request_with(PAGETUNE_CMD_POOL_ZERO_SET, flags).u32(PAGETUNE_A_ENABLED, on ? 1 : 0));
+}
+
+ZeroedPiece zero_some(Module& module, Id node, unsigned order, const RequestFlags& flags) {
     const auto reply = module.call(request_with(PAGETUNE_CMD_POOL_ZERO, flags)
                                        .u32(PAGETUNE_A_NODE, node)
-                                       .u32(PAGETUNE_A_ORDER, order)
-                                       .flag(PAGETUNE_A_KEEP, start));
+                                       .u32(PAGETUNE_A_ORDER, order));
     return {reply.u64(PAGETUNE_A_BYTES), reply.has(PAGETUNE_A_MORE)};
 }
 

@@ -15,9 +15,10 @@ struct ZeroedPiece {
     bool more = false;
 };
 
-// Only with `start` does it attach the hooks. Without, it fails once they were let go.
-ZeroedPiece zero_some(Module& module, Id node, unsigned order, bool start,
-                      const RequestFlags& flags);
+// Off makes every page count as dirty again.
+void set_zeroing(Module& module, bool on, const RequestFlags& flags);
+// Fails with ESTALE while zeroing is off.
+ZeroedPiece zero_some(Module& module, Id node, unsigned order, const RequestFlags& flags);
 // Grows whenever a page goes back to a pool.
 std::uint64_t count_pool_frees(Module& module);
 

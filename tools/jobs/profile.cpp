@@ -11,14 +11,19 @@
 #include "client/hooks.hpp"
 #include "client/numa.hpp"
 #include "client/pagesets.hpp"
+#include "client/pool.hpp"
 #include "client/shield.hpp"
 #include "jobs/resize.hpp"
 #include "jobs/saved_states.hpp"
+#include "jobs/zero.hpp"
 #include "report/pool.hpp"
 #include "system/lock_file.hpp"
 
 namespace pagetune {
 namespace {
+
+// The boot waits for a profile, and a TiB takes longer than its unit allows.
+constexpr std::chrono::seconds time_for_zeroing{10};
 
 using Checkpoint = std::function<void()>;
 
@@ -50,6 +55,8 @@ void make_steps(const Context& context, const Plan& plan, const Checkpoint& chec
     for (const auto& hook : plan.machine.hooks)
         if (is_due("attach") && !hook.kept && profile.attach.contains(hook.name))
             keep_hook(module, hook.name, true, flags);
+    if (is_due("pool_zero") && profile.pool_zero == true)
+        set_zeroing(module, true, flags);
     if (is_due("calibration"))
         set_auto_plans(module, profile.calibration, flags);
     if (is_due("hugeclear"))
@@ -66,15 +73,25 @@ void make_steps(const Context& context, const Plan& plan, const Checkpoint& chec
         if (!profile.attach.contains(hook.name) &&
             (hook.kept || (hook.name == "shield" && hook.attached && shield.cpus.empty()) ||
              (hook.name == "hugeclear" && hook.attached && profile.hugeclear == "off")))
-            keep_hook(module, hook.name, false, flags);
+            stop_keeping_hook(module, hook.name, profile.pool_zero != false, flags);
+    if (is_due("pool_zero") && profile.pool_zero == false)
+        set_zeroing(module, false, flags);
     if (is_due("numa_stat") && profile.numa_stat)
         set_numa_stat(module, *profile.numa_stat, flags);
+}
+
+// Zeroing is given back only by a profile that names it.
+Profile settings_before(const Plan& plan) {
+    auto state = profile_of(plan.machine);
+    state.pool_zero =
+        plan.profile.pool_zero ? std::optional(state.pool_zero.value_or(false)) : std::nullopt;
+    return state;
 }
 
 void undo(const Context& context, const Plan& plan, const Error& cause) {
     try {
         const auto now = read_machine(context, Detail::counters);
-        make_steps(context, plan_for(context, profile_of(plan.machine), now), [] {});
+        make_steps(context, plan_for(context, settings_before(plan), now), [] {});
     } catch (const Error& second) {
         throw Error(Exit::failed,
                     fmt::format("{}; and undoing failed too: {}", cause.what(), second.what()),
@@ -116,7 +133,7 @@ Plan checked_plan(const Context& context, const Profile& profile, const Snapshot
 }
 
 Profile state_before(const Plan& plan) {
-    auto state = profile_of(plan.machine);
+    auto state = settings_before(plan);
     for (const auto& target : pool_targets(plan.profile, plan.machine))
         state.pools.push_back({IdList{target.node}, target.size, target.actual});
     return state;
@@ -165,8 +182,12 @@ std::vector<Drift> apply_profile(const Context& context, const Profile& profile,
             remove(state);
         throw;
     }
-    return_to_state(context.host, state, state_before(plan).pools);
-    report_shortfalls(settle_pools(context, plan));
+    return_to_state(context.host, state, state_before(plan));
+    const auto shortfalls = settle_pools(context, plan);
+    if (profile.pool_zero == true)
+        zero_pools(context, plan.machine, select_pools(plan.machine, {}, {}),
+                   {.deadline = Clock::now() + time_for_zeroing});
+    report_shortfalls(shortfalls);
     return plan.drift;
 }
 
@@ -180,8 +201,10 @@ std::vector<Drift> revert_profile(const Context& context, const std::optional<Pa
                     "Give the FILE that profile apply was given since the last boot.");
     const auto machine = read_machine(context, Detail::counters);
     auto profile = read_state(context.host, state);
-    if (keep_hooks)
+    if (keep_hooks) {
         profile.pools.clear();
+        profile.pool_zero.reset();
+    }
     for (const auto& hook : machine.hooks)
         if (hook.attached && keep_hooks)
             profile.attach.insert(hook.name);

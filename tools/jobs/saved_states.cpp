@@ -37,8 +37,10 @@ std::vector<Path> states_after(const Host& host, const Path& state_file) {
 }
 
 // The first record of a pool is the one from before any profile changed it.
-void add_new_pools(Profile& state, const std::vector<ProfilePool>& pools) {
-    for (const auto& pool : pools)
+void add_new_pools(Profile& state, const Profile& later) {
+    if (!state.pool_zero)
+        state.pool_zero = later.pool_zero;
+    for (const auto& pool : later.pools)
         if (std::ranges::none_of(state.pools, [&](const ProfilePool& known) {
                 return known.nodes == pool.nodes && known.size == pool.size;
             }))
@@ -73,14 +75,13 @@ void push_state(const Host& host, const Path& state_file, const Profile& state) 
 Profile read_state(const Host& host, const Path& state_file) {
     auto state = read_profile(state_file);
     for (const auto& later : states_after(host, state_file))
-        add_new_pools(state, read_profile(later).pools);
+        add_new_pools(state, read_profile(later));
     return state;
 }
 
-void return_to_state(const Host& host, const Path& state_file,
-                     const std::vector<ProfilePool>& pools) {
+void return_to_state(const Host& host, const Path& state_file, const Profile& latest) {
     auto state = read_state(host, state_file);
-    add_new_pools(state, pools);
+    add_new_pools(state, latest);
     const auto place_in_stack = last_write_time(state_file);
     replace_file(state_file, write_profile(state));
     last_write_time(state_file, place_in_stack);

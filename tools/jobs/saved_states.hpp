@@ -16,11 +16,11 @@ std::optional<Path> latest_saved_state(const Host& host);
 
 void push_state(const Host& host, const Path& state_file, const Profile& state);
 
-// A state holds only the pools that its profile named. This adds those of the later states.
+// A state holds the pools, and their zeroing, only where its profile named them. This adds those of
+// the later states.
 Profile read_state(const Host& host, const Path& state_file);
 
-// Drops the later states. This one takes over their pools, and those of `pools` that are new.
-void return_to_state(const Host& host, const Path& state_file,
-                     const std::vector<ProfilePool>& pools = {});
+// Drops the later states. This one takes over their pools, and those of `latest` that are new.
+void return_to_state(const Host& host, const Path& state_file, const Profile& latest = {});
 
 }  // namespace pagetune

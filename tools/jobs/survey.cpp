@@ -31,8 +31,10 @@ void add_map(Survey& survey, const Selection& where, const Host& host) {
         survey.blocks = read_blocks(module, where);
         add_ranges(module, survey, where);
     } catch (const Error& error) {
-        if (error.status != Exit::unavailable && error.code != EPERM)
+        if (error.status != Exit::unavailable && error.code != EPERM && error.code != EBUSY)
             throw;
+        survey.blocks.clear();
+        survey.ranges.clear();
         survey.why_no_map = error.what();
     }
 }

@@ -7,9 +7,13 @@
 
 namespace pagetune {
 
-// Returns what it wrote to each pool. A signal ends it early. With `watch` it goes on as pages
-// are freed, until a signal comes or the hook is let go.
+struct ZeroOptions {
+    bool watch = false;  // go on as pages are freed, until zeroing is turned off
+    Clock::time_point deadline = Clock::time_point::max();  // without `watch`
+};
+
+// Turns zeroing on, and returns what it wrote to each pool. A signal ends it early.
 std::vector<Zeroing> zero_pools(const Context& context, const Snapshot& machine,
-                                const std::vector<HugePool>& pools, bool watch);
+                                const std::vector<HugePool>& pools, const ZeroOptions& options);
 
 }  // namespace pagetune

@@ -79,6 +79,8 @@ std::vector<Drift> find_drift(const Profile& profile, const Snapshot& machine,
             fmt::to_string(fmt::join(profile.attach, ", ")));
     if (profile.numa_stat)
         compare("numa_stat", word(actual.numa_stat), word(profile.numa_stat));
+    if (profile.pool_zero)
+        compare("pool_zero", word(actual.pool_zero.value_or(false)), word(profile.pool_zero));
     for (const auto& pool : pool_targets(profile, machine))
         if (!is_met(pool))
             drift.push_back({"pool", fmt::format("node {} {}", pool.node, format_size(pool.size)),

@@ -122,6 +122,8 @@ Profile profile_of(const Snapshot& machine) {
         profile.hugeclear = machine.hugeclear->mode;
         if (machine.hugeclear->calibrated)
             profile.calibration = machine.hugeclear->plans;
+        if (machine.hugeclear->zeroing)
+            profile.pool_zero = true;
     }
     profile.guard = machine.guard && machine.guard->enabled;
     const auto shield = machine.shield.value_or(Shield());

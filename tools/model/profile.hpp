@@ -29,8 +29,8 @@ struct ProfilePool {
     std::string origin;
 };
 
-// What it leaves out is off, but for numa_stat and the pools, which are the kernel's and stay as
-// they are.
+// What it leaves out is off, but for numa_stat, the pools and their zeroing. Those stay as they
+// are: what a change of them loses cannot be had back.
 struct Profile {
     std::vector<ProfileRule> overrides;
     bool allow_large = false;
@@ -43,6 +43,7 @@ struct Profile {
     std::optional<LocatedText> shield;
     bool give_way = false;
     std::vector<ProfilePool> pools;
+    std::optional<bool> pool_zero;
 };
 
 // The lasting settings of a machine, but for its pools.

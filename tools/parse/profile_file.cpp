@@ -196,9 +196,9 @@ void check_version(const toml::table& root, std::string_view file) {
 }
 
 Profile read_profile(const Entry& root) {
-    const auto entries =
-        entries_of(root, {"version", "override", "allow_large", "bypass", "numa_stat", "hugeclear",
-                          "calibration", "attach", "guard", "shield", "give_way", "pool"});
+    const auto entries = entries_of(
+        root, {"version", "override", "allow_large", "bypass", "numa_stat", "hugeclear",
+               "calibration", "attach", "guard", "shield", "give_way", "pool", "pool_zero"});
     if (!entries.contains("version"))
         throw Error(Exit::usage, root.file + ":1: there is no version",
                     "Start the profile with version = 1.");
@@ -222,6 +222,8 @@ Profile read_profile(const Entry& root) {
             profile.give_way = switch_of(entry);
         else if (key == "numa_stat")
             profile.numa_stat = switch_of(entry);
+        else if (key == "pool_zero")
+            profile.pool_zero = switch_of(entry);
         else if (key == "hugeclear")
             profile.hugeclear = word_of(entry, {clear_modes.begin(), clear_modes.end()});
         else if (key == "calibration")
@@ -304,6 +306,8 @@ std::string write_profile(const Profile& profile) {
         text += "give_way = true\n";
     if (profile.numa_stat)
         text += fmt::format("numa_stat = {}\n", *profile.numa_stat);
+    if (profile.pool_zero)
+        text += fmt::format("pool_zero = {}\n", *profile.pool_zero);
     text += fmt::format("hugeclear = {}\n", quoted_value(profile.hugeclear));
     std::vector<std::string> hooks(profile.attach.size());
     std::ranges::transform(profile.attach, hooks.begin(), quoted_value);

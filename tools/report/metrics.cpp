@@ -97,7 +97,8 @@ void add_pressure_metrics(const Snapshot& snapshot, Metrics& metrics) {
         add("guard_drains_total", "Times that the guard drained a zone's lists.", guard->drains);
         add("guard_returned_bytes_total", "Memory that the guard took off the lists.",
             guard->returned_pages, snapshot.page_size);
-        add("guard_kills_averted_total", "Shortages in which the guard stopped an OOM kill, and none came later.",
+        add("guard_kills_averted_total",
+            "Shortages in which the guard stopped an OOM kill, and none came later.",
             guard->kills_averted);
     }
     Metric waits{"memory_waiting_seconds_total",

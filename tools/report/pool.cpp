@@ -103,13 +103,15 @@ std::string pools_report(const Survey& survey, const std::vector<HugePool>& pool
                         count_cell(pool.zeroed), count_cell(more.free), count_cell(more.by_moving),
                         count_cell(more.cost), count_cell(more.from_cma)});
     }
+    const bool zeroing = survey.machine.hugeclear && survey.machine.hugeclear->zeroing;
     if (format == Format::json)
         return json_document({{"page_size", survey.machine.page_size},
                               {"has_map", survey.why_no_map.empty()},
+                              {"zeroing", zeroing},
                               {"pools", list}});
     const bool has_more = std::ranges::any_of(
         list, [](const Json& pool) { return !pool["more_at_no_cost"].is_null(); });
-    return format_table("rrrrrrrrrrr", rows) +
+    return format_table("rrrrrrrrrrr", rows) + (zeroing ? "Zeroing is on.\n" : "") +
            (has_more ? wrap("MORE could be had from free memory, and further ones BY MOVING as "
                             "many pages as COST says and dropping clean page cache. "
                             "All sizes draw on the same memory.") +

@@ -57,13 +57,6 @@ std::string guard_report(const Guard& guard, std::uint64_t page_size, Format for
     return format == Format::json ? json_document(guard_json(guard)) : guard_text(guard, page_size);
 }
 
-std::string guard_switch_report(bool before, bool after, bool dry_run, Format format) {
-    if (format == Format::json)
-        return change_document({{"enabled", before}}, {{"enabled", after}}, dry_run);
-    return change_line("guard", before ? "on" : "off", after ? "on" : "off") +
-           dry_run_note(dry_run);
-}
-
 std::string nearest_watermark(const Zone& zone, std::uint64_t page_size) {
     std::string text;
     for (const auto& mark : watermarks_of(zone))

@@ -10,7 +10,6 @@
 namespace pagetune {
 
 std::string guard_report(const Guard& guard, std::uint64_t page_size, Format format);
-std::string guard_switch_report(bool before, bool after, bool dry_run, Format format);
 
 // Such as "low +2 MiB": the distance to the highest watermark that the zone is above, or to min.
 std::string nearest_watermark(const Zone& zone, std::uint64_t page_size);

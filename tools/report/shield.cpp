@@ -65,7 +65,8 @@ std::string shield_report(const Snapshot& machine, Format format) {
                                     {"gave_up", audit.gave_up},
                                     {"pending", pending_json(audit.pending)}});
         rows.push_back({fmt::to_string(audit.cpu), shield.cpus.contains(audit.cpu) ? "yes" : "no",
-                        fmt::to_string(audit.gave_way), fmt::to_string(audit.gave_up), pending_text(audit.pending)});
+                        fmt::to_string(audit.gave_way), fmt::to_string(audit.gave_up),
+                        pending_text(audit.pending)});
     }
     if (format == Format::json)
         return json_document(json);

@@ -41,7 +41,7 @@ const char* value_key(std::string_view type) {
         {"drain", "freed_pages"},       {"numa-stat", "enabled"},  {"restored", "pagesets"},
         {"hook", "attached"},           {"compact", "blocks"},     {"guard", "enabled"},
         {"guard-drain", "freed_pages"}, {"kill-averted", "kills"}, {"yielded", "freed_pages"},
-        {"shield", "give_way"},         {"pool", "order"}, {"pool-zero", "enabled"}};
+        {"shield", "give_way"},         {"pool", "order"},         {"pool-zero", "enabled"}};
     return keys.contains(type) ? keys.at(type) : "value";
 }
 
@@ -87,6 +87,13 @@ std::string numa_report(const Snapshot& snapshot, Format format) {
             {{"enabled", enabled}, {"nodes", enabled ? numa_nodes_json(snapshot) : Json()}});
     return enabled ? "NUMA statistics are on.\n" + numa_table(snapshot)
                    : "NUMA statistics are off, so nothing is counted.\n";
+}
+
+std::string switch_report(const std::string& name, bool before, bool after, bool dry_run,
+                          Format format) {
+    if (format == Format::json)
+        return change_document({{"enabled", before}}, {{"enabled", after}}, dry_run);
+    return change_line(name, before ? "on" : "off", after ? "on" : "off") + dry_run_note(dry_run);
 }
 
 std::string numa_switch_report(const Snapshot& before, bool enable, bool dry_run, Format format) {

@@ -81,7 +81,7 @@ TEST_F(Job, AStateTakesThePoolsThatOnlyLaterOnesName) {
     EXPECT_THAT(pages_before("a"), ElementsAre(1, 3, 5));
     EXPECT_THAT(pages_before("b"), ElementsAre(2, 3, 5));
 
-    return_to_state(host, saved_state_file(host, "b"), {{IdList{0}, 1 << 30, 6}});
+    return_to_state(host, saved_state_file(host, "b"), {.pools = {{IdList{0}, 1 << 30, 6}}});
     EXPECT_EQ(latest_saved_state(host), saved_state_file(host, "b"));
     EXPECT_THAT(pages_before("a"), ElementsAre(1, 3, 5, 6));
 }
