@@ -158,13 +158,15 @@ static void renew_epoch(void)
 /* A patch takes effect in its module's init, which comes between COMING and LIVE. */
 static int module_changed(struct notifier_block *block, unsigned long state, void *module)
 {
+	unsigned long address = (unsigned long)module;
+
 	if (!is_livepatch_module(module))
 		return NOTIFY_DONE;
 	mutex_lock(&epoch_lock);
 	if (state == MODULE_STATE_COMING)
-		xa_store(&loading_patches, (unsigned long)module, module, GFP_KERNEL | __GFP_NOFAIL);
+		xa_store(&loading_patches, address, module, GFP_KERNEL | __GFP_NOFAIL);
 	else
-		xa_erase(&loading_patches, (unsigned long)module);
+		xa_erase(&loading_patches, address);
 	void_marks();
 	renew_epoch();
 	mutex_unlock(&epoch_lock);

@@ -237,7 +237,7 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 {
 	struct pt_rescue rescue = { .retry = PT_RETRY_USELESS };
 	unsigned long helpful = 0, *freed = data;
-	struct pt_relief *relief;
+	struct pt_relief *relief, *rescuer = NULL;
 	bool owed = false;
 
 	/* The administrator wants that kill, however much is free. */
@@ -252,7 +252,7 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 		owed |= pages && relief->one_off;
 		/* An earlier notifier, such as a balloon's, may have cancelled the kill already. */
 		if (pages >= LEAST_RESCUE && relief->rescued && !*freed)
-			rescue.rescuer = relief;
+			rescuer = relief;
 	}
 	if (atomic_xchg(&just_relieved, 0) || helpful >= LEAST_RESCUE)
 		rescue.retry = PT_RETRY_DOUBTFUL;
@@ -260,8 +260,11 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 		rescue.retry = PT_RETRY_LIKELY;
 	if (owed)
 		rescue.retry = PT_RETRY_OWED;
+	rescue.averted = rescuer ? rescuer->averted : NULL;
 	if (!pt_rescue_admit(rescue))
 		return NOTIFY_DONE;
+	if (rescuer)
+		rescuer->rescued();
 	*freed += helpful ?: 1;
 	return NOTIFY_OK;
 }

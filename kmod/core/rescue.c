@@ -23,8 +23,8 @@ static struct pt_episode episode;
 /* Memory has been freed once this zone has that many unused pages. */
 static struct zone *watched_zone;
 static unsigned long freed_mark;
-/* Its rescue has not been followed by a kill, so far. */
-static struct pt_relief *awaiting;
+/* The callback of a rescue that has not been followed by a kill, so far. */
+static void (*awaiting)(void);
 static unsigned long kills_before;
 /* Whether our thread has anything to look for. */
 static bool unsettled;
@@ -86,7 +86,7 @@ bool pt_rescue_admit(struct pt_rescue rescue)
 
 	/* out_of_memory() kills nothing for such a caller. */
 	if (current->flags & (PF_MEMALLOC_NOFS | PF_MEMALLOC_NOIO))
-		rescue.rescuer = NULL;
+		rescue.averted = NULL;
 
 	spin_lock(&rescue_lock);
 	admitted = pt_episode_admits(&episode, now_ms(), rescue.retry);
@@ -96,12 +96,10 @@ bool pt_rescue_admit(struct pt_rescue rescue)
 	}
 	if (!awaiting)
 		kills_before = kills;
-	awaiting = !admitted || kill_came ? NULL : rescue.rescuer ?: awaiting;
+	awaiting = !admitted || kill_came ? NULL : rescue.averted ?: awaiting;
 	WRITE_ONCE(unsettled, unsettled || admitted);
 	spin_unlock(&rescue_lock);
 
-	if (admitted && rescue.rescuer)
-		rescue.rescuer->rescued();
 	if (admitted)
 		pt_worker_wake();
 	return admitted;
@@ -113,7 +111,7 @@ static bool look_for_outcome(void)
 	u64 looked = now_ms();
 	unsigned long unused = zone ? unused_pages(zone) : 0;
 	unsigned long kills = count_kills();
-	struct pt_relief *averter = NULL;
+	void (*averted)(void) = NULL;
 	bool freed, waiting;
 	s64 since;
 
@@ -126,15 +124,15 @@ static bool look_for_outcome(void)
 	if (since > 0 && kills != kills_before)
 		awaiting = NULL;
 	if (since >= (freed ? AVERTED_IF_FREED_MS : AVERTED_ANYWAY_MS))
-		swap(averter, awaiting);
+		swap(averted, awaiting);
 	waiting = awaiting || (episode.rescues && since < PT_EPISODE_MS);
 	if (!waiting)
 		WRITE_ONCE(watched_zone, NULL);
 	WRITE_ONCE(unsettled, waiting);
 	spin_unlock(&rescue_lock);
 
-	if (averter)
-		averter->averted();
+	if (averted)
+		averted();
 	return waiting;
 }
 

@@ -3,19 +3,20 @@
 #ifndef PT_CORE_RESCUE_H
 #define PT_CORE_RESCUE_H
 
+#include <linux/mmzone.h>
+
 #include "core/episode.h"
-#include "core/pressure.h"
 
 /**
  * struct pt_rescue - what came back in one call of the OOM notifier
  * @retry: whether that is enough
  * @zone: the exhausted zone that got most of it, or NULL
- * @rescuer: the relief that is to hear of the outcome, or NULL
+ * @averted: optional; called from our thread once the kill has not come after all
  */
 struct pt_rescue {
 	enum pt_retry retry;
 	struct zone *zone;
-	struct pt_relief *rescuer;
+	void (*averted)(void);
 };
 
 /* Under the kernel's oom_lock. False if the kill is to come. */

@@ -254,7 +254,7 @@ void pt_give_way(void)
 		if (lags(way)) {
 			nap = FIRST_NAP_US;
 			pt_way_follow(cpu);
-			wait_event_hrtimeout(way->waiters, !lags(way), ktime_sub(deadline, ktime_get()));
+			wait_event_hrtimeout(way->waiters, !lags(way), left * NSEC_PER_USEC);
 		} else {
 			usleep_range(min(nap, left), min(2 * nap, left));
 			nap = min(4 * nap, left);

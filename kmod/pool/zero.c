@@ -76,7 +76,7 @@ int pt_pool_zero(struct pt_request *req, struct pt_zeroing job, struct pt_zeroed
 	else if (!pt_hugeclear_honours_marks())
 		err = pt_refuse(req, -ESTALE, "zeroing is off");
 	else if (!pt_epoch())
-		err = pt_refuse(req, -EOPNOTSUPP, "a live patch, or a fault in ftrace, ended zeroing");
+		err = pt_refuse(req, -EOPNOTSUPP, "a live patch or a fault in ftrace ended it");
 	return err || req->dry_run ? err : turn_list(req, list, PAGE_SIZE << job.order, done);
 }
 

@@ -11,7 +11,7 @@ from .matrix import ARCHITECTURES, Kernel, kbuild_variables
 
 SUITES = ("bookworm", "bookworm-security")
 CONFIGS = Path(__file__).parent / "configs"
-BUILD_TOOLS = ("flex", "bison", "bc")
+BUILD_TOOLS = ("flex", "bison", "bc", "pahole")
 TOOLS = (
     "Documentation/netlink/genetlink.yaml",
     "scripts/checkpatch.pl",
@@ -93,9 +93,7 @@ def build_kernel(kernel: Kernel) -> Path:
     digest = digest_of(repr(sorted(options.items())) + patch_of(kernel))
 
     def build(folder: Path) -> None:
-        tools = BUILD_TOOLS + (("pahole",) if "CONFIG_DEBUG_INFO_BTF" in options
-                               else ())
-        if missing := [tool for tool in tools if not shutil.which(tool)]:
+        if missing := [tool for tool in BUILD_TOOLS if not shutil.which(tool)]:
             raise Failure(f"building a kernel needs {', '.join(missing)}; "
                           "run scripts/deps matrix")
         make: list[str | Path] = ["make", "-C", source_tree(kernel),
