@@ -30,7 +30,7 @@ static char *kernels_limits(bool high_tunes_itself)
 {
 	const char *keys = high_tunes_itself ? "batch:|high_m..:" : "batch:|high:";
 
-	if (system(format("grep -E '^ *(%s)' /proc/zoneinfo | cksum >/tmp/limits", keys)))
+	if (system(format("grep -E '^ *(%s)' /proc/zoneinfo | md5sum >/tmp/limits", keys)))
 		die("cannot read the limits");
 	return strdup(read_text("/tmp/limits"));
 }

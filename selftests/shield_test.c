@@ -227,11 +227,43 @@ CASE(giving_way_leaves_nothing_stuck_behind_the_spinner)
 	EXPECT_TRUE(eventually(10, __atomic_load_n(wakeups, __ATOMIC_RELAXED) > before + 1));
 	stop(above);
 
-	/* A worker that was left ready to run would stall this. */
-	ASSERT_EQ(0, write_text(VM "stat_refresh", "1"));
-	ASSERT_DONE(call(nl, forced(shielding("", false))));
+	/* The sender is woken before its worker has gone idle. */
+	for (int i = 0; i < 10; i++) {
+		ASSERT_DONE(raise_shield(true));
+		ASSERT_EQ(0, write_text(VM "stat_refresh", "1"));
+		ASSERT_DONE(call(nl, forced(shielding("", false))));
+	}
 	EXPECT_FALSE(has_settings(nl));
 	stop(spinner);
+}
+
+static int unload(long unused)
+{
+	return unload_module();
+}
+
+static bool has_ended(pid_t child)
+{
+	return waitpid(child, NULL, WNOHANG) == child;
+}
+
+/* The starved worker would hold up a wait for RCU Tasks. */
+CASE(unloading_does_not_wait_for_a_spinner)
+{
+	pid_t unloader;
+
+	NEED_GUEST();
+	ASSERT_DONE(raise_shield(false));
+	start_victim(SCHED_FIFO);
+	have_spinner(WRITE_FILES);
+	arm(trigger_named("stat_refresh"), 1);
+	ASSERT_TRUE(fire().hung);
+	unloader = spawn(unload, 0);
+	EXPECT_TRUE(eventually(30, has_ended(unloader)));
+	EXPECT_FALSE(exists("/sys/module/pagetune"));
+	disarm();
+	stop(spinner);
+	reload_module("");
 }
 
 /* It stays in the kernel for seconds at a time, where it cannot give way. */
@@ -251,11 +283,6 @@ static _Noreturn int starve_workers(long unused)
 static int refresh_counters(long unused)
 {
 	return -write_text(VM "stat_refresh", "1");
-}
-
-static bool has_ended(pid_t child)
-{
-	return waitpid(child, NULL, WNOHANG) == child;
 }
 
 CASE(giving_way_has_a_deadline)

@@ -235,7 +235,8 @@ CASE(letting_go_of_the_hook_voids_every_mark)
 
 static int switch_zeroing(int on)
 {
-	return call(nl, forced(put_u32(request(PAGETUNE_CMD_POOL_ZERO_SET), PAGETUNE_A_ENABLED, on)));
+	return call(nl, forced(put_u32(request(PAGETUNE_CMD_POOL_ZERO_SET),
+				       PAGETUNE_A_ENABLED, on)));
 }
 
 CASE(zeroing_is_a_setting_of_its_own)

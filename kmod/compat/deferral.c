@@ -22,9 +22,6 @@ DEFINE_STATIC_CALL_NULL(pt_current_is_rescuer, current_is_workqueue_rescuer);
 
 const char *pt_deferral_init(void)
 {
-	/* A task can be preempted in our last instructions, and only that flavour waits for it. */
-	if (IS_ENABLED(CONFIG_PREEMPTION) && !IS_ENABLED(CONFIG_TASKS_RCU))
-		return "the kernel cannot wait for preempted tasks (CONFIG_TASKS_RCU)";
 	if (pt_bind(pt_add_task_work, "task_work_add") &&
 	    pt_bind(pt_cancel_task_work, "task_work_cancel_match") &&
 	    pt_bind(pt_queue_irq_work, "irq_work_queue_on") &&

@@ -6,16 +6,18 @@
 #ifndef PT_ISOLATION_DETOUR_H
 #define PT_ISOLATION_DETOUR_H
 
-/* Around the next two, which nothing may call once the second has begun. */
+/*
+ * Before the next two. What the first call makes stays until unloading: freeing it waits for
+ * tasks and workers that a real-time task may have preempted.
+ */
 int pt_detours_create(void);
-void pt_detours_destroy(void);
 
 /* Makes @cpu pass through the kernel. Preemption must be off. */
 void pt_detour_interrupt(int cpu);
 /* For the current task, which has left the kernel's exit loop. Interrupts must be off. */
 void pt_detour_take(void);
 
-/* For unloading, after the last pt_detours_destroy(). */
+/* For unloading, once nothing calls those two. */
 void pt_detours_exit(void);
 
 #endif

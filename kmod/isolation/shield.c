@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/delay.h>
 #include <linux/mutex.h>
 
 #include "compat/batches.h"
@@ -138,14 +139,10 @@ static int attach(struct pt_request *req)
 	pt_errands_find();
 	err = pt_probes_attach(probes);
 	if (err)
-		goto out_destroy;
+		return err;
 	err = pt_module_probe_attach(guest_probe);
-	if (!err)
-		return 0;
-
-	pt_probes_detach(probes);
-out_destroy:
-	pt_detours_destroy();
+	if (err)
+		pt_probes_detach(probes);
 	return err;
 }
 
@@ -153,9 +150,6 @@ static void detach(void)
 {
 	pt_module_probe_detach();
 	pt_probes_detach(probes);
-	/* For the reminder. */
-	synchronize_rcu();
-	pt_detours_destroy();
 }
 
 static struct pt_hook hook = {
@@ -195,6 +189,22 @@ static void settle_now(const struct cpumask *cpus)
 	}
 }
 
+/* A worker that is left preempted in the middle of a work would stay so behind a spinner. */
+static void finish_giving_way(void)
+{
+	unsigned long deadline = jiffies + HZ;
+	int cpu;
+
+	for_each_cpu(cpu, &shielded) {
+		while (gives_way_on(cpu) && pt_way_is_asked(cpu) && time_before(jiffies, deadline)) {
+			preempt_disable();
+			pt_detour_interrupt(cpu);
+			preempt_enable();
+			msleep(20);
+		}
+	}
+}
+
 static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_way)
 {
 	struct pt_event event = {
@@ -209,6 +219,8 @@ static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_wa
 	if (err || req->dry_run)
 		return err;
 
+	if (!give_way || !cpumask_subset(&shielded, cpus))
+		finish_giving_way();
 	/* The reminder must see what attaching has set up. */
 	smp_wmb();
 	cpumask_copy(&shielded, cpus);
@@ -276,6 +288,7 @@ int pt_shield_init(void)
 void pt_shield_exit(void)
 {
 	pt_chore_remove(&reminder);
+	finish_giving_way();
 	pt_way_switch(false);
 	pt_hook_exit(&hook);
 	pt_detours_exit();
