@@ -230,13 +230,14 @@ test_clean_page_cache_is_room() {
 		echo 1 >/proc/sys/vm/compact_memory
 		for try in \$(seq 100); do echo 1000 >$POOL/nr_hugepages; done
 	END
-	exits 0 "$WORKLOAD" age "$hole" 100 1 sh job
+	exits 0 "$WORKLOAD" age "$hole" 140 1 sh job
 	near "$(value_in full free_blocks_after)" "$(value_in dropped free_blocks_after)"
 	near "$(cat with_module)" "$(cat $POOL/nr_hugepages)"
 	near "$(cat without_module)" "$(cat $POOL/nr_hugepages)"
 	holds [ $(($(value_in plan after) * 100)) -le $(($(cat with_module) * 110)) ]
 	holds [ $(($(value_in plan after) * 100)) -ge $(($(cat with_module) * 80)) ]
-	says_in_any_layout 'cannot be freed in node 0: .*[0-9]+ (kernel|slab)'
+	# Which limit comes first depends on where the page tables fell.
+	says_in_any_layout 'no more memory to spare|freed in node 0: .*[0-9]+ (kernel|slab)'
 }
 
 test_too_many_is_a_failure_that_leaves_the_node_alive() {

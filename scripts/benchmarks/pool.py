@@ -54,13 +54,16 @@ blocks() {{ awk -v name="$1" '{{ n += $14 + 2 * $15 }}
 refill() {{ {WORKLOAD} age /disk/hole 0 0 true; }}
 drop() {{ echo 1 >/proc/sys/vm/drop_caches; }}
 set -- pagetune pool set --size 2M --pages 1000 --allow-large
+possible() {{
+    drop; echo 1 >/proc/sys/vm/compact_memory
+    for try in $(seq 100); do echo 1000 >{HUGE}; done; pool possible
+}}
 echo 1000 >{HUGE}; pool "one write"
-refill; "$@"; pool "pool set"
+refill; "$@"; pool "pool set"; possible
 refill; pagetune compact --blocks 1000; blocks compact
 drop; pagetune compact --blocks 1000; blocks "compact without cache"
-refill; rmmod pagetune; "$@"; pool "pool set without module"
-drop; echo 1 >/proc/sys/vm/compact_memory; blocks "compact_memory"
-for try in $(seq 100); do echo 1000 >{HUGE}; done; pool possible
+echo 1 >/proc/sys/vm/compact_memory; blocks compact_memory
+refill; rmmod pagetune; "$@"; pool "pool set without module"; possible
 """.encode()
 
 

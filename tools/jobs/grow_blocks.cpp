@@ -10,6 +10,8 @@
 namespace pagetune {
 namespace {
 
+constexpr int most_growth_rounds = 3;
+
 bool has_pages_of_one_block(const Growth& growth) {
     const auto& machine = growth.survey.machine;
     return order_of(machine, growth.result.size) ==
@@ -58,13 +60,22 @@ void explain_shortfall(Growth& growth) {
 
 }  // namespace
 
+// The kernel's reclaim can leave blocks that its compaction passes over, and that ours can empty.
 void grow_by_blocks(Growth& growth) {
-    take_free_blocks(growth);
-    take_cheapest_blocks(growth);
-    take_free_blocks(growth);
-    leave_to_kernel(growth);
-    if (growth.result.stopped_by == "kernel")
-        explain_shortfall(growth);
+    auto& result = growth.result;
+    for (int round = 0; round < most_growth_rounds; round++) {
+        const auto had = result.after;
+        result.stopped_by.clear();
+        result.obstacles.clear();
+        take_free_blocks(growth);
+        take_cheapest_blocks(growth);
+        take_free_blocks(growth);
+        leave_to_kernel(growth);
+        if (result.stopped_by == "kernel")
+            explain_shortfall(growth);
+        if (result.stopped_by != "kernel" || result.after == had)
+            return;
+    }
 }
 
 void look_at_blocks(Growth& growth) {
