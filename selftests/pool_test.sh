@@ -91,7 +91,9 @@ test_free_blocks_go_first_and_nothing_moves() {
 test_then_the_cheapest_within_the_limit() {
 	start
 	need compact
+	# The lists may hold whole blocks, which would cost nothing either.
 	cat >job <<-'END'
+		pagetune drain >/dev/null
 		free=$(pagetune pool --node 0 --size 2M --json | tr -dc 'a-z_0-9\n' |
 			sed -n 's/^more_at_no_cost//p')
 		set -- pagetune pool set --size 2M --node 0 --json --pages $((free + 20))
