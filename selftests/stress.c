@@ -192,6 +192,18 @@ static int rent_pages(long seed)
 	return 0;
 }
 
+static double slowest_unload;
+
+static bool unloads(void)
+{
+	double start = seconds();
+	int err = unload_module();
+
+	if (seconds() - start > slowest_unload)
+		slowest_unload = seconds() - start;
+	return !err;
+}
+
 TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 {
 	int (*const jobs[])(long) = {
@@ -221,7 +233,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 		do
 			sleep_ms(200);
 		while (seconds() - start < (double)duration * loads / cycles);
-		ASSERT_TRUE(eventually(300, !unload_module()));
+		ASSERT_TRUE(eventually(300, unloads()));
 		ASSERT_TRUE(eventually(300, load_module("") != -ENOMEM) && module_loaded());
 		if (loads % 8 == 1)
 			await_tenancy();
@@ -235,6 +247,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	       progress->memory_cycles, progress->sysctls);
 	TH_LOG("%ld OOM kills, %ld shields, %ld zeroings, %ld tenancies", progress->kills,
 	       progress->shields, progress->zeroings, progress->tenancies);
+	TH_LOG("the slowest unload took %.0f s", slowest_unload);
 	EXPECT_EQ(0, progress->stale_pages);
 	EXPECT_TRUE(progress->zeroings && progress->tenancies);
 	EXPECT_LT(0, progress->shields);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/task_work.h>
 
+#include "compat/btf.h"
 #include "compat/deferral.h"
 #include "compat/symbols.h"
 #include "probes.h"
@@ -99,3 +100,18 @@ bool pt_is_rescuer(void)
 	return false;
 }
 #endif
+
+/* Older kernels leave the rescuer bound to its last CPU, where kthread_stop() may starve. */
+void pt_destroy_percpu_queue(struct workqueue_struct *queue)
+{
+	int rescuer = pt_btf_offset("workqueue_struct", "rescuer", "worker*");
+	int task = pt_btf_offset("worker", "task", "task_struct*");
+
+	if (rescuer >= 0 && task >= 0) {
+		void *worker = *(void **)((void *)queue + rescuer);
+
+		set_cpus_allowed_ptr(*(struct task_struct **)(worker + task),
+				     cpumask_of(raw_smp_processor_id()));
+	}
+	destroy_workqueue(queue);
+}

@@ -22,6 +22,7 @@ void pt_kick(struct irq_work *kick, int cpu);
 
 /* It shares each CPU's pool with mm_percpu_wq, and has a rescuer for when no worker can be made. */
 struct workqueue_struct *pt_alloc_percpu_queue(const char *name);
+void pt_destroy_percpu_queue(struct workqueue_struct *queue);
 bool pt_is_rescuer(void);
 
 #endif

@@ -25,6 +25,8 @@ static struct pt_feature feature = { .name = "shield" };
 /* Writers hold the lock. Probes test one bit at a time and need none. */
 static DEFINE_MUTEX(shield_lock);
 static struct cpumask shielded;
+/* Where new work asks for the way. A CPU leaves this before it stops giving way. */
+static struct cpumask asking;
 
 static DEFINE_PER_CPU(int, detours_in_a_row);
 
@@ -74,7 +76,8 @@ static bool gives_way_on(unsigned int cpu)
 /* Under the pool's lock, so the work is in line before anything that we queue. */
 static void on_queue_work(void *unused, int cpu, void *queue, struct work_struct *work)
 {
-	if (!gives_way_on(cpu) || pt_errand_of(work->func) != PT_MM_AWAITED)
+	if (cpu >= nr_cpu_ids || !cpumask_test_cpu(cpu, &asking) ||
+	    pt_errand_of(work->func) != PT_MM_AWAITED)
 		return;
 	pt_way_ask(cpu);
 	pt_detour_interrupt(cpu);
@@ -189,20 +192,35 @@ static void settle_now(const struct cpumask *cpus)
 	}
 }
 
-/* A worker that is left preempted in the middle of a work would stay so behind a spinner. */
-static void finish_giving_way(void)
+/* Returns whether any CPU outside @staying still has work to let through. */
+static bool remind_leaving(const struct cpumask *staying)
 {
-	unsigned long deadline = jiffies + HZ;
+	bool found = false;
 	int cpu;
 
 	for_each_cpu(cpu, &shielded) {
-		while (gives_way_on(cpu) && pt_way_is_asked(cpu) && time_before(jiffies, deadline)) {
-			preempt_disable();
+		preempt_disable();
+		if (!cpumask_test_cpu(cpu, staying) && cpu_online(cpu) && pt_way_is_asked(cpu)) {
 			pt_detour_interrupt(cpu);
-			preempt_enable();
-			msleep(20);
+			found = true;
 		}
+		preempt_enable();
 	}
+	return found;
+}
+
+/* A worker that is left preempted in the middle of a work would stay so behind a spinner. */
+static void finish_giving_way(const struct cpumask *staying)
+{
+	unsigned long deadline = jiffies + HZ;
+
+	if (cpumask_subset(&asking, staying))
+		return;
+	cpumask_and(&asking, &asking, staying);
+	/* For on_queue_work(), which runs with interrupts off. */
+	synchronize_rcu();
+	while (remind_leaving(staying) && time_before(jiffies, deadline))
+		msleep(20);
 }
 
 static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_way)
@@ -212,6 +230,7 @@ static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_wa
 		.source = req->source,
 		.value = &give_way,
 	};
+	const struct cpumask *giving = give_way ? cpus : cpu_none_mask;
 	bool changes = !cpumask_equal(cpus, &shielded) || give_way != pt_gives_way();
 	bool was_used = !cpumask_empty(&shielded);
 	int err = cpumask_empty(cpus) ? 0 : pt_hook_use(req, &hook);
@@ -219,12 +238,12 @@ static int apply(struct pt_request *req, const struct cpumask *cpus, u64 give_wa
 	if (err || req->dry_run)
 		return err;
 
-	if (!give_way || !cpumask_subset(&shielded, cpus))
-		finish_giving_way();
+	finish_giving_way(giving);
 	/* The reminder must see what attaching has set up. */
 	smp_wmb();
 	cpumask_copy(&shielded, cpus);
 	pt_way_switch(give_way);
+	cpumask_copy(&asking, giving);
 	if (req->force)
 		settle_now(cpus);
 	if (was_used && cpumask_empty(cpus))
@@ -288,7 +307,7 @@ int pt_shield_init(void)
 void pt_shield_exit(void)
 {
 	pt_chore_remove(&reminder);
-	finish_giving_way();
+	finish_giving_way(cpu_none_mask);
 	pt_way_switch(false);
 	pt_hook_exit(&hook);
 	pt_detours_exit();

@@ -45,7 +45,6 @@ struct way {
 
 static struct way __percpu *ways;
 static struct workqueue_struct *queue;
-static struct task_struct *rescuer;
 static bool enabled;
 static DEFINE_PER_CPU(atomic64_t, times_gave_way);
 static DEFINE_PER_CPU(atomic64_t, times_gave_up);
@@ -150,8 +149,6 @@ static void pagetune_fence(struct work_struct *work)
 	struct way *way = container_of(work, struct way, fence);
 	bool by_rescuer = pt_is_rescuer();
 
-	if (by_rescuer)
-		WRITE_ONCE(rescuer, current);
 	raw_spin_lock_irq(&way->lock);
 	replace_worker(way, current->pid, 0);
 	replace_worker(way, 0, current->pid);
@@ -295,9 +292,6 @@ void pt_way_destroy(void)
 
 	for_each_possible_cpu(cpu)
 		cancel_work_sync(&per_cpu_ptr(ways, cpu)->fence);
-	/* Older kernels leave it bound to the CPU that it last served, behind the spinner. */
-	if (rescuer)
-		set_cpus_allowed_ptr(rescuer, cpumask_of(raw_smp_processor_id()));
-	destroy_workqueue(queue);
+	pt_destroy_percpu_queue(queue);
 	free_percpu(ways);
 }
