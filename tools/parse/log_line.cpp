@@ -142,6 +142,11 @@ void take_brackets(std::string_view& text, LogMessage& message) {
             open == nowhere ? nowhere : rest.substr(0, 64).find(rest[open] == '[' ? ']' : '>');
         if (end == nowhere || end < open || (open > 0 && !message.has_prefix))
             return;
+        // A task may call itself "[kworker/0:1]".
+        if (const auto after = trim(rest.substr(end + 1));
+            length_of_stamp(rest) == 0 &&
+            (after.starts_with("invoked oom-killer") || after.starts_with(": page allocation")))
+            return;
         const auto inside = trim(rest.substr(open + 1, end - open - 1));
         if ((starts_like(inside, "T9") || starts_like(inside, "C9")) && to_number(inside.substr(1)))
             message.caller = inside;

@@ -78,16 +78,27 @@ void read_request(std::string_view text, MemoryReport& report) {
         asked.mems_allowed = list_at(*rest);
 }
 
+// A cgroup's name may hold blanks and commas, so only the words after it show where it ends.
+std::string_view cgroup_path_at(std::string_view text) {
+    text = trim(text.substr(0, longest_field));
+    const auto end = std::min({text.find(",task_memcg="), text.find(": "),
+                               text.ends_with(':') ? text.size() - 1 : std::string_view::npos});
+    return end != std::string_view::npos ? text.substr(0, end) : up_to_any(text, ", \t");
+}
+
+bool completes(std::string_view path, std::string_view cut) {
+    return cut.empty() || (path.size() > cut.size() && path.starts_with(cut) &&
+                           contains(", ", path.substr(cut.size(), 1)));
+}
+
 void read_constraint(std::string_view text, MemoryReport& report) {
     auto& cgroup = report.cgroup;
     bool shown = contains(text, "CONSTRAINT_MEMCG") || contains(text, "mem_cgroup_out_of_memory");
     for (const auto* marker : {"oom_memcg=", "result of limit of ", "Memory cgroup stats for "})
         if (const auto rest = text_after(text, marker)) {
             shown = true;
-            auto path = up_to_any(trim(*rest), ", \t");
-            if (path.ends_with(':'))
-                path.remove_suffix(1);
-            if (cgroup.path.empty() && path.starts_with('/'))
+            const auto path = cgroup_path_at(*rest);
+            if (path.starts_with('/') && completes(path, cgroup.path))
                 cgroup.path = path;
         }
     if (const auto rest = text_after(text, "memory: usage "); rest && !cgroup.limit_kib) {

@@ -49,9 +49,12 @@ std::string explain_text(const std::vector<ReportGroup>& groups, const LogsRead&
         if (!group.uses.empty())
             text += wrap("Memory: " + group.uses, 2);
         if (group.count > 1)
-            text += wrap(
-                fmt::format("There are {} like it, the last in {}.", group.count, group.last_place),
-                2);
+            text += wrap(fmt::format("There are {} {}, the last in {}.", group.count,
+                                     group.likeness.empty()
+                                         ? "with this cause, not all of the same cgroup or order"
+                                         : "like it",
+                                     group.last_place),
+                         2);
         text += fmt::format("  Remedy: {}\n", printable(group.remedy));
     }
     return text + unread_note(read.left_out, read.passed_over);

@@ -255,10 +255,23 @@ TEST(Explain, LikeReportsAreGroupedAndTheGroupsStayFew) {
     }
     EXPECT_EQ(groups[0].count, 500U);
     EXPECT_EQ(groups.size(), 13U);
+    EXPECT_THAT(explain_text({groups.back()}, {}), HasSubstr("There are 489 with this cause"));
     const auto findings = findings_of(groups);
     ASSERT_EQ(findings.size(), 2U);
     EXPECT_EQ(findings[1].id, "oom-kill");
     EXPECT_EQ(findings[1].evidence.at("reports"), 500U);
+}
+
+TEST(Explain, NamesOfCgroupsAndTasksAreReadWhole) {
+    for (const auto* path : {"/my jobs", "/lxc/a,b", "/a.slice:cri-containerd:0f"})
+        EXPECT_EQ(reports_in(replaced(evidence_file(6), "/system.slice/thumbs.service", path))
+                      .at(0)
+                      .cgroup.path,
+                  path);
+    for (const std::string task : {"[worker]", "[kworker/0:1]"})
+        EXPECT_EQ(
+            reports_in(replaced(evidence_file(6), "thumbs ", (task + ' ').c_str())).at(0).task,
+            task);
 }
 
 TEST(Keywords, AreFoundAtAnyOffset) {
