@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "client/live.hpp"
 
-#include <functional>
-
 #include "client/clearing.hpp"
 #include "client/features.hpp"
 #include "client/guard.hpp"
@@ -30,14 +28,17 @@ bool module_can_look(const std::function<void()>& look) {
 
 }  // namespace
 
-Snapshot read_live(Detail detail) {
+std::shared_ptr<Module> connect_to_module() {
+    return std::make_shared<Netlink>();
+}
+
+Snapshot read_live(Detail detail, const Access& access) {
     try {
-        Netlink module;
-        return read_live(module, detail);
+        return read_live(*access.connect(), detail, access.host);
     } catch (const Error& error) {
         if (!is_module_gone(error))
             throw;
-        return read_host({}, detail, Zones::required);
+        return read_host(access.host, detail, Zones::required);
     }
 }
 

@@ -6,7 +6,6 @@
 
 #include <thread>
 
-#include "client/netlink.hpp"
 #include "client/noise.hpp"
 #include "client/shield.hpp"
 #include "jobs/context.hpp"
@@ -16,26 +15,28 @@
 namespace pagetune {
 namespace {
 
-std::vector<Interrupts> read_interrupts() {
-    return parse_interrupts(read_file("/proc/interrupts"));
+std::vector<Interrupts> read_interrupts(const Host& host) {
+    return parse_interrupts(read_file(host.proc / "interrupts"));
 }
 
 // topology_remove_dev() deletes this folder when a CPU goes offline, and one that comes back gets
 // a new inode. So two looks show what happened between them.
-std::map<Id, ino_t> topology_inodes(const IdList& cpus) {
+std::map<Id, ino_t> topology_inodes(const Host& host, const IdList& cpus) {
     std::map<Id, ino_t> inodes;
     for (const Id cpu : cpus) {
-        const auto folder = fmt::format("/sys/devices/system/cpu/cpu{}/topology", cpu);
+        const auto folder = host.sys / fmt::format("devices/system/cpu/cpu{}/topology", cpu);
         struct stat status {};
         inodes[cpu] = stat(folder.c_str(), &status) == 0 ? status.st_ino : 0;
     }
     return inodes;
 }
 
-std::optional<Error> start_recording(std::optional<Netlink>& module, const NoiseOptions& options) {
+std::optional<Error> start_recording(const Access& access, std::shared_ptr<Module>& module,
+                                     const NoiseOptions& options) {
     try {
-        module.emplace();
-        start_watching(*module, options.cpus, prepare(*module, {.force = options.force}).flags);
+        module = access.connect();
+        start_watching(*module, options.cpus,
+                       prepare(*module, {.force = options.force}, access.host).flags);
         return std::nullopt;
     } catch (const Error& error) {
         if (error.code == ECANCELED)
@@ -58,7 +59,7 @@ IdList starved_cpus(const IdList& watched, std::vector<Task>& tasks) {
     return cpus;
 }
 
-void add_stuck(std::optional<Netlink>& recorder, Noise& noise) {
+void add_stuck(Module* recorder, Noise& noise) {
     std::vector<Task> tasks;
     const auto starved = starved_cpus(noise.cpus, tasks);
     noise.stuck = find_stuck(noise, recorder ? read_ledger(*recorder).waiting : std::vector<Sent>(),
@@ -69,21 +70,19 @@ void add_stuck(std::optional<Netlink>& recorder, Noise& noise) {
                 noise.waiters.push_back({task, function});
 }
 
-Snapshot machine_watching(const IdList& cpus) {
-    auto machine = read_live(Detail::counters);
+Snapshot machine_watching(const Access& access, const IdList& cpus) {
+    auto machine = read_live(Detail::counters, access);
     machine.topology.isolated = cpus - (cpus - machine.topology.isolated);
-    if (is_on(machine, "audit")) {
-        Netlink module;
-        machine.audits = read_audits(module, cpus);
-    }
+    if (is_on(machine, "audit"))
+        machine.audits = read_audits(*access.connect(), cpus);
     return machine;
 }
 
 }  // namespace
 
-Watched watch_noise(const NoiseOptions& options) {
-    std::optional<Netlink> recorder;
-    Watched watched{{options.cpus}, start_recording(recorder, options)};
+Watched watch_noise(const NoiseOptions& options, const Access& access) {
+    std::shared_ptr<Module> recorder;
+    Watched watched{{options.cpus}, start_recording(access, recorder, options)};
     auto& noise = watched.noise;
     if (watched.obstacle) {
         noise.why_no_senders = watched.obstacle->what();
@@ -91,24 +90,24 @@ Watched watch_noise(const NoiseOptions& options) {
     }
 
     catch_interrupts();
-    const auto inodes = topology_inodes(options.cpus);
-    const auto before = read_interrupts();
+    const auto inodes = topology_inodes(access.host, options.cpus);
+    const auto before = read_interrupts(access.host);
     const auto start = Clock::now();
     if (options.program)
         watched.failure = run_program(*options.program).failure;
     else
         sleep_until(start + options.duration);
     noise.seconds = seconds_since(start);
-    noise.interrupts = interrupts_between(before, read_interrupts());
+    noise.interrupts = interrupts_between(before, read_interrupts(access.host));
     if (recorder)
         noise.sent = ranked(read_ledger(*recorder).sent);
 
-    noise.machine = machine_watching(options.cpus);
+    noise.machine = machine_watching(access, options.cpus);
     noise.went_offline = options.cpus - online_cpus(noise.machine);
-    for (const auto& [cpu, inode] : topology_inodes(options.cpus))
+    for (const auto& [cpu, inode] : topology_inodes(access.host, options.cpus))
         if (inode != inodes.at(cpu))
             noise.went_offline.insert(cpu);
-    add_stuck(recorder, noise);
+    add_stuck(recorder.get(), noise);
     return watched;
 }
 

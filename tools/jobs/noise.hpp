@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "client/live.hpp"
 #include "model/noise.hpp"
 #include "system/process.hpp"
 
@@ -21,6 +22,6 @@ struct Watched {
     std::string failure;            // of the program
 };
 
-Watched watch_noise(const NoiseOptions& options);
+Watched watch_noise(const NoiseOptions& options, const Access& access = {});
 
 }  // namespace pagetune

@@ -5,7 +5,6 @@
 
 #include "client/features.hpp"
 #include "client/measurement.hpp"
-#include "client/netlink.hpp"
 #include "jobs/context.hpp"
 
 namespace pagetune {
@@ -34,10 +33,11 @@ void add_module_counts(const Snapshot& before, const Snapshot& after, Activity& 
 }
 
 // Returns why it could not.
-std::optional<std::string> start_hook(std::optional<Netlink>& module, bool force) {
+std::optional<std::string> start_hook(const Access& access, std::shared_ptr<Module>& module,
+                                      bool force) {
     try {
-        module.emplace();
-        return try_to_measure(*module, prepare(*module, {.force = force}).flags);
+        module = access.connect();
+        return try_to_measure(*module, prepare(*module, {.force = force}, access.host).flags);
     } catch (const Error& error) {
         if (error.code != EPERM && !is_module_gone(error))
             throw;
@@ -63,13 +63,13 @@ bool add_observed(Module& module, bool hooked, Activity& activity) {
 
 }  // namespace
 
-Measured measure_activity(const StatOptions& options) {
-    std::optional<Netlink> module;
-    const auto obstacle = start_hook(module, options.force);
-    const auto before = read_live(Detail::counters);
+Measured measure_activity(const StatOptions& options, const Access& access) {
+    std::shared_ptr<Module> module;
+    const auto obstacle = start_hook(access, module, options.force);
+    const auto before = read_live(Detail::counters, access);
 
     catch_interrupts();
-    const auto vmstat = read_vmstat();
+    const auto vmstat = read_vmstat(access.host);
     const auto start = Clock::now();
     Finished finished;
     if (options.program)
@@ -79,12 +79,12 @@ Measured measure_activity(const StatOptions& options) {
 
     Activity activity{.seconds = seconds_since(start),
                       .cpus = online_cpus(before).size(),
-                      .vmstat = growth(vmstat, read_vmstat()),
+                      .vmstat = growth(vmstat, read_vmstat(access.host)),
                       .observed = nothing_observed(obstacle.value_or("")),
                       .zones = before.zones,
                       .isolated_cpus = before.topology.isolated};
     const bool has_counts = !module || add_observed(*module, !obstacle, activity);
-    const auto after = read_live(Detail::counters);
+    const auto after = read_live(Detail::counters, access);
     activity.zones_after = after.zones;
     activity.page_size = after.page_size;
     activity.psi = growth(before.psi, after.psi);

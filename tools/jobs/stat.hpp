@@ -2,6 +2,7 @@
 #pragma once
 
 // Measuring the allocator for a while. It uses the module where it can.
+#include "client/live.hpp"
 #include "model/activity.hpp"
 #include "model/evidence.hpp"
 #include "system/process.hpp"
@@ -19,7 +20,7 @@ struct Measured {
     std::string failure;  // of the program
 };
 
-Measured measure_activity(const StatOptions& options);
+Measured measure_activity(const StatOptions& options, const Access& access = {});
 
 // Totals since boot.
 Activity saved_activity(const Evidence& evidence);

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "client/blocks.hpp"
-#include "client/netlink.hpp"
 #include "client/pool.hpp"
 #include "system/huge_pool.hpp"
 #include "system/process_table.hpp"
@@ -22,14 +21,14 @@ void add_ranges(Module& module, Survey& survey, const Selection& where) {
 
 }  // namespace
 
-void add_map(Survey& survey, const Selection& where, const Host& host) {
+void add_map(Survey& survey, const Selection& where, const Access& access) {
     for (const auto& zone : survey.machine.zones)
-        survey.cache_pages[zone.node] = read_cache_pages(host, zone.node);
-    survey.has_hugetlb_cma = has_hugetlb_cma(host.proc);
+        survey.cache_pages[zone.node] = read_cache_pages(access.host, zone.node);
+    survey.has_hugetlb_cma = has_hugetlb_cma(access.host.proc);
     try {
-        Netlink module;
-        survey.blocks = read_blocks(module, where);
-        add_ranges(module, survey, where);
+        const auto module = access.connect();
+        survey.blocks = read_blocks(*module, where);
+        add_ranges(*module, survey, where);
     } catch (const Error& error) {
         if (error.status != Exit::unavailable && error.code != EPERM && error.code != EBUSY)
             throw;

@@ -8,7 +8,7 @@
 namespace pagetune {
 
 // Adds blocks and ranges to a survey that has its machine, or says why there are none.
-void add_map(Survey& survey, const Selection& where, const Host& host = {});
+void add_map(Survey& survey, const Selection& where, const Access& access = {});
 
 // Names the processes that map the ranges' pinned pages. It reads every page table.
 void name_pin_holders(std::vector<Range>& ranges);

@@ -43,7 +43,8 @@ Attributes state_of(const FakeModule& fake) {
 
 Attributes clearing_of(const FakeModule& fake) {
     Request reply(0);
-    reply.u32(PAGETUNE_A_MODE, fake.in_force().clear_mode);
+    reply.u32(PAGETUNE_A_MODE, fake.in_force().clear_mode)
+        .u64(PAGETUNE_A_SPARED_BYTES, fake.spared_bytes);
     for (int plan = 0; plan < 2; plan++)
         reply.nest(PAGETUNE_A_PLAN,
                    [&] { reply.u32(PAGETUNE_A_PLAN_METHOD, PAGETUNE_CLEAR_METHOD_STOS); });
@@ -90,6 +91,30 @@ Attributes evacuate(FakeModule& fake, std::uint64_t pfn) {
         Request(0).u32(PAGETUNE_A_OUTCOME, busy ? PAGETUNE_OUTCOME_BUSY : PAGETUNE_OUTCOME_WON));
 }
 
+void check_loaded(const FakeModule& fake) {
+    if (!fake.loaded)
+        throw Error(Exit::unavailable, "the module is not loaded", "", ENOENT);
+}
+
+Attributes zero_piece(FakeModule& fake) {
+    const unsigned pieces = std::min(fake.dirty_pieces, 1U);
+    fake.dirty_pieces -= pieces;
+    return attributes_of(Request(0)
+                             .u64(PAGETUNE_A_BYTES, pieces << 20)
+                             .flag(PAGETUNE_A_MORE, fake.dirty_pieces > 0));
+}
+
+// A page takes as many microseconds as the batch in force.
+Attributes bench(const FakeModule& fake, const Attributes& request) {
+    const std::uint64_t pages =
+        std::uint64_t{request.u32(PAGETUNE_A_ROUNDS)} * request.u32(PAGETUNE_A_OUTSTANDING);
+    const auto batch = fake.in_force().all_cpus.batch;
+    return attributes_of(
+        Request(0)
+            .u64(PAGETUNE_A_PAGES, pages)
+            .u64(PAGETUNE_A_NANOSECONDS, pages * 1000 * (batch != 0 ? batch : 63)));
+}
+
 void release(FakeModule& fake) {
     const auto won = std::ranges::count_if(
         fake.evacuated, [&](std::uint64_t block) { return !fake.busy.contains(block); });
@@ -121,6 +146,7 @@ void change_settings(FakeModule& fake, int command, const Attributes& request) {
 FakeModule::FakeModule() {
     root.write("proc/vmstat", "pgmigrate_success 0\n");
     root.write("sys/devices/system/cpu/possible", "0-1\n");
+    root.write("proc/zoneinfo", as_zoneinfo(example_machine(1, 2)));
     release(*this);
 }
 
@@ -128,13 +154,23 @@ Context FakeModule::context(const RequestFlags& flags) {
     return {*this, flags, {root.path + "/proc", root.path + "/sys", root.path + "/state"}};
 }
 
+Access FakeModule::access() {
+    return {context().host, [this] {
+                check_loaded(*this);
+                return std::shared_ptr<Module>(this, [](Module*) {});
+            }};
+}
+
 Attributes FakeModule::call(const Request& request) {
+    check_loaded(*this);
     const int command = header_of(request)->cmd;
     const auto attributes = attributes_of(request);
     if (command == PAGETUNE_CMD_STATE_GET)
         return state_of(*this);
     if (command == PAGETUNE_CMD_HUGECLEAR_GET)
         return clearing_of(*this);
+    if (command == PAGETUNE_CMD_POOL_ZERO && !zeroing)
+        throw Error(Exit::failed, "zeroing is off", "", ESTALE);
     if (attributes.has(PAGETUNE_A_DRY_RUN))
         return Attributes({});
     if (on_change)
@@ -142,6 +178,12 @@ Attributes FakeModule::call(const Request& request) {
     changes.push_back(command);
     if (command == PAGETUNE_CMD_EVACUATE)
         return evacuate(*this, attributes.u64(PAGETUNE_A_PFN));
+    if (command == PAGETUNE_CMD_POOL_ZERO)
+        return zero_piece(*this);
+    if (command == PAGETUNE_CMD_BENCH)
+        return bench(*this, attributes);
+    if (command == PAGETUNE_CMD_POOL_ZERO_SET)
+        zeroing = attributes.u32(PAGETUNE_A_ENABLED) != 0;
     if (command == PAGETUNE_CMD_RELEASE)
         release(*this);
     change_settings(*this, command, attributes);
@@ -149,6 +191,7 @@ Attributes FakeModule::call(const Request& request) {
 }
 
 std::vector<Attributes> FakeModule::dump(const Request& request) {
+    check_loaded(*this);
     const auto feature = [](const char* name) {
         return attributes_of(
             Request(0).text(PAGETUNE_A_FEATURE_NAME, name).flag(PAGETUNE_A_FEATURE_AVAILABLE));

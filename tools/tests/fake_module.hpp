@@ -21,9 +21,15 @@ struct FakeModule : Module {
     std::vector<Attributes> dump(const Request& request) override;
 
     Context context(const RequestFlags& flags = {});
+    Access access();
     [[nodiscard]] FakeSettings in_force() const { return temporary.value_or(lasting); }
 
     Scratch root;
+    bool loaded = true;
+    std::uint64_t spared_bytes = 0;
+    // The pieces of a MiB that are left to zero.
+    unsigned dirty_pieces = 0;
+    bool zeroing = false;
     Id online_cpus = 2;
     std::uint32_t generation = 1;
     FakeSettings lasting;
