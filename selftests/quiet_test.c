@@ -9,65 +9,42 @@
 #include <sys/wait.h>
 
 #include "lib/fixture.h"
+#include "lib/quiet.h"
 #include "lib/shortage.h"
 #include "lib/spinner.h"
 
-#define WINDOWS		64
-#define SPOILED_WEIGHT	8
-#define GOAL		20
+static void (*preparation)(void);
+static int (*operation)(void);
 
-static double window_length;
-
-/* @prepare runs outside the window. */
-static bool disturbs(void (*prepare)(void), int (*operation)(void))
+/* The control sleeps for as long as the operation last took. */
+static bool disturbs(bool control)
 {
+	static double length;
 	double start;
 	long before;
 
-	if (prepare)
-		prepare();
+	if (preparation)
+		preparation();
 	eventually(2, calm_down());
 	before = disturbances();
 	start = seconds();
-	if (operation())
+	if (control ? usleep(length * 1e6) : operation())
 		die("the operation failed: %s", nl->error);
-	window_length = seconds() - start;
+	length = seconds() - start;
 	/* An interrupt counts only once it has arrived. */
 	have_spinner(ANSWER);
 	return disturbances() != before;
 }
 
-static int idle_as_long(void)
+/* @prepare runs outside the window. */
+static bool does_quietly(void (*prepare)(void), int (*operate)(void))
 {
-	return usleep(window_length * 1e6);
+	preparation = prepare;
+	operation = operate;
+	return is_quiet(disturbs);
 }
 
-/*
- * Quiet once the clean windows outweigh the spoiled ones by @goal. Otherwise the kernel's own
- * background may be to blame, so it must not disturb clearly more windows than a control that
- * does nothing: by over two, and by over three standard deviations.
- */
-static bool is_quiet(void (*prepare)(void), int (*operation)(void), int goal)
-{
-	int ours = 0, controls = 0, score = 0, excess;
-
-	for (int window = 0; window < WINDOWS && score > -2 * SPOILED_WEIGHT; window++) {
-		score += disturbs(prepare, operation) ? -SPOILED_WEIGHT : 1;
-		if (score >= goal)
-			return true;
-	}
-	for (int window = 0; window < WINDOWS; window++) {
-		controls += disturbs(prepare, idle_as_long);
-		ours += disturbs(prepare, operation);
-	}
-	printf("# disturbed in %d of %d windows, and the control in %d\n", ours, WINDOWS, controls);
-	if (controls > WINDOWS / 4)
-		die("this CPU is too busy to tell quiet from noisy");
-	excess = ours - controls;
-	return excess <= 2 || excess * excess <= 9 * (ours + controls);
-}
-
-#define EXPECT_QUIET(prepare, operation) EXPECT_TRUE(is_quiet(prepare, operation, GOAL))
+#define EXPECT_QUIET(prepare, operate) EXPECT_TRUE(does_quietly(prepare, operate))
 
 static int do_nothing(void)
 {
@@ -88,7 +65,7 @@ CASE(the_measurement_tells_quiet_from_noisy)
 {
 	START_SPINNER(SCHED_OTHER);
 	EXPECT_QUIET(NULL, do_nothing);
-	EXPECT_FALSE(is_quiet(NULL, interrupt_one_time_in_four, GOAL));
+	EXPECT_FALSE(does_quietly(NULL, interrupt_one_time_in_four));
 	stop(spinner);
 }
 
@@ -207,7 +184,7 @@ CASE(the_command_is_quiet)
 	START_SPINNER(SCHED_FIFO);
 	for (int i = 0; i < COUNT_OF(lines); i++) {
 		command_line = strdup(format("exec >/dev/null; pagetune %s", lines[i]));
-		EXPECT_TRUE(is_quiet(NULL, run_command, 4)) TH_LOG("%s", command_line);
+		EXPECT_QUIET(NULL, run_command) TH_LOG("%s", command_line);
 	}
 	stop(spinner);
 }
@@ -284,7 +261,7 @@ CASE(watching_and_shielding_are_quiet_with_kept_hooks)
 	start_spinner(SCHED_FIFO);
 	EXPECT_QUIET(NULL, switch_shield);
 	command_line = "pagetune noise --for 1ms >/dev/null || [ $? = 3 ]";
-	EXPECT_TRUE(is_quiet(NULL, run_command, 4));
+	EXPECT_QUIET(NULL, run_command);
 	stop(spinner);
 }
 

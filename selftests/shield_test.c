@@ -7,6 +7,7 @@
 
 #include "lib/fixture.h"
 #include "lib/fragment.h"
+#include "lib/quiet.h"
 #include "lib/tracing.h"
 #include "lib/triggers.h"
 #include "lib/vcpu.h"
@@ -36,18 +37,20 @@ static uint64_t audited(int type)
 	return find(audit, type).length ? get_number(audit, type) : !!find(audit, type).data;
 }
 
-/* The kernel's background can spoil any one window, but a drain spoils them all. */
-static bool can_be_quiet(const struct trigger *trigger)
-{
-	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-		struct pull result = pull(trigger, 1);
+static const struct trigger *in_question;
 
-		if (result.hung)
-			return false;
-		if (!result.cost.interrupts && !result.cost.switches)
-			return true;
-	}
-	return false;
+static void do_nothing(void)
+{
+}
+
+static bool disturbs(bool control)
+{
+	const struct trigger idle = { "nothing", NULL, do_nothing, in_question->prepare };
+	struct pull result = pull(control ? &idle : in_question, 1);
+
+	if (result.hung)
+		die("%s hangs", in_question->name);
+	return result.cost.interrupts || result.cost.switches;
 }
 
 CASE(the_audit_foretells_a_drain)
@@ -143,14 +146,16 @@ CASE(the_shield_keeps_lru_drains_away)
 {
 	NEED_GUEST();
 	start_victim(SCHED_OTHER);
-	EXPECT_FALSE(can_be_quiet(trigger_named("fadvise")));
+	in_question = trigger_named("fadvise");
+	for (int i = 0; i < 3; i++)
+		EXPECT_TRUE(disturbs(false));
 	stop(spinner);
 
 	ASSERT_DONE(raise_shield(false));
 	start_victim(SCHED_FIFO);
-	for (const struct trigger *each = triggers; each->name; each++) {
-		EXPECT_TRUE(!drains_lru(each) || can_be_quiet(each))
-			TH_LOG("%s", each->name);
+	for (in_question = triggers; in_question->name; in_question++) {
+		EXPECT_TRUE(!drains_lru(in_question) || is_quiet(disturbs))
+			TH_LOG("%s", in_question->name);
 	}
 	stop(spinner);
 }
