@@ -96,7 +96,8 @@ test_then_the_cheapest_within_the_limit() {
 		pagetune drain >/dev/null
 		free=$(pagetune pool --node 0 --size 2M --json | tr -dc 'a-z_0-9\n' |
 			sed -n 's/^more_at_no_cost//p')
-		set -- pagetune pool set --size 2M --node 0 --json --pages $((free + 20))
+		set -- pagetune pool set --size 2M --node 0 --json --allow-large \
+			--pages $((free + 20))
 		"$@" --max-pages 0 >limited
 		"$@" --dry-run >plan
 		"$@"
@@ -290,6 +291,7 @@ test_revert_restores_pools_that_were_added_later() {
 
 test_one_signal_stops_every_pool_of_a_profile() {
 	start
+	[ -d /proc/sys/fs/inotify ] || skip "needs inotify"
 	pool_profile 0-1 100 >pool.toml
 	exits 1 "$WORKLOAD" interrupt $POOL/nr_hugepages pagetune profile apply pool.toml
 	says 'stopped by a signal'

@@ -39,6 +39,7 @@ class Kernel:
     compiler: str = "gcc-12"
     user_mode: bool = False
     memory_scale: int = 1
+    memory: tuple[str, ...] = ()
     features_off: tuple[str, ...] = ()
     machines: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()

@@ -151,7 +151,8 @@ class Job:
 def job_for(kernel: Kernel, machine: Machine,
             variables: Mapping[str, str]) -> Job:
     """Builds all that the guest needs."""
-    size = (qemu.mebibytes(machine.memory)
+    own = dict(entry.split(":") for entry in kernel.memory)
+    size = (qemu.mebibytes(own.get(machine.name, machine.memory))
             * min(kernel.memory_scale, machine.most_scale))
     machine = dataclasses.replace(
         machine, memory=f"{size}M",
