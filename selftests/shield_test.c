@@ -350,7 +350,8 @@ CASE(the_shield_follows_kvm_as_a_module)
 		    "needs KVM's modules");
 	ASSERT_DONE(raise_shield(false));
 	ASSERT_EQ(0, system("rmmod kvm_amd kvm_intel 2>/dev/null; rmmod kvm"));
-	system("for driver in /drivers/*.ko; do insmod $driver; done 2>/dev/null");
+	ASSERT_EQ(0, system("for driver in /drivers/*.ko; do insmod $driver; done 2>/dev/null;"
+			    "test -e /dev/kvm"));
 	vcpu = start_vcpu();
 	have_vcpu_fault();
 	EXPECT_TRUE(eventually(2, !audited(PAGETUNE_A_AUDIT_BATCHED_FOLIOS)));
