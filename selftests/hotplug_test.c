@@ -148,13 +148,6 @@ static bool command_says(const char *words, const char *pattern)
 			      words, pattern));
 }
 
-/* Without the address of mem_hotplug_lock, the module could not stop waiting for it. */
-static bool can_try_hotplug_lock(void)
-{
-	return !getenv("PAGETUNE_PARAMETERS") &&
-	       !system("grep -q ' mem_hotplug_lock$' /proc/kallsyms");
-}
-
 CASE(offlining_that_is_stuck_stops_neither_looking_nor_unloading)
 {
 	int pipe_ends[2];
@@ -202,7 +195,8 @@ CASE(offlining_that_is_stuck_refuses_what_would_wait_for_it)
 	EXPECT_TRUE(has_settings(nl));
 	unpin(pipe_ends);
 	EXPECT_EQ(0, finish(offliner));
-	EXPECT_EQ(0, unload_module());
+	/* A work item that asked for the lock holds the module until it has had it. */
+	EXPECT_TRUE(eventually(10, !unload_module()));
 }
 
 CASE(offlining_that_began_before_loading_leaves_proc_to_look_at)

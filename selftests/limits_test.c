@@ -253,7 +253,9 @@ CASE(unloading_after_a_recalc_gives_the_limits_back)
 	ASSERT_EQ(0, unload_module());
 	EXPECT_EQ(home.batch, reread(home).batch);
 	EXPECT_LE(4 * home.batch, reread(home).high);
-	EXPECT_EQ(0, system("dmesg | grep 'pagetune: ' | tail -n 1 | grep -q 'limits are back'"));
+	/* With nothing to restore, the module checks only if it can try the lock. */
+	EXPECT_EQ(can_try_hotplug_lock(),
+		  !system("dmesg | grep 'pagetune: ' | tail -n 1 | grep -q 'limits are back'"));
 }
 
 CASE(unloading_lets_high_tune_itself_again)

@@ -45,6 +45,12 @@ bool has_feature(const char *name)
 	return strstr(format(" %s ", read_text(SYSFS "features")), format(" %s ", name));
 }
 
+bool can_try_hotplug_lock(void)
+{
+	return !getenv("PAGETUNE_PARAMETERS") &&
+	       !system("grep -q ' mem_hotplug_lock$' /proc/kallsyms");
+}
+
 static bool module_in_use(void)
 {
 	struct client *client = connect_client();

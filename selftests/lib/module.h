@@ -13,6 +13,8 @@ int unload_module(void);
 
 bool module_loaded(void);
 bool has_feature(const char *name);
+/* Without the address of mem_hotplug_lock, the module could not stop waiting for it. */
+bool can_try_hotplug_lock(void);
 
 /* Loads a fresh module, or says why the tests must keep off this machine. */
 const char *claim_module(void);
