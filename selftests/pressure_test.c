@@ -180,6 +180,7 @@ CASE(a_deserved_kill_by_sysrq_is_not_put_off)
 	ASSERT_EQ(0, write_text("/proc/sysrq-trigger", "f"));
 	EXPECT_TRUE(eventually(10, vmstat("oom_kill") == kills + 1));
 	EXPECT_EQ(0, guard_count(PAGETUNE_A_GUARD_RESCUES));
+	EXPECT_EQ(0, guard_count(PAGETUNE_A_GUARD_KILLS_AVERTED));
 	stop(victim);
 }
 
