@@ -9,6 +9,8 @@
 #include "compact/give_back.h"
 #include "compact/held_blocks.h"
 #include "compact/observer.h"
+#include "compat/addresses.h"
+#include "compat/slabs.h"
 #include "compat/symbols.h"
 #include "compat/sysctl.h"
 #include "core/checks.h"
@@ -27,6 +29,7 @@
 #include "isolation/noise.h"
 #include "isolation/shield.h"
 #include "numa/numa.h"
+#include "owners/census.h"
 #include "pcp/lock_stat.h"
 #include "pcp/pcp.h"
 #include "pool/grow.h"
@@ -62,8 +65,11 @@ static const struct part parts[] = {
 	{ pt_noise_init, pt_noise_exit },
 	{ pt_shield_init, pt_shield_exit },
 	{ pt_pool_zero_init, pt_pool_zero_exit },
+	{ pt_addresses_init },
+	{ pt_slabs_init },
 	{ pt_ranges_init },
 	{ pt_pool_grow_init },
+	{ pt_census_init, pt_census_exit },
 	{ pt_checks_init },
 	{ pt_scratch_init },
 	{ pt_pressure_start, pt_pressure_stop },

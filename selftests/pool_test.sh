@@ -235,6 +235,7 @@ test_clean_page_cache_is_room() {
 		for try in \$(seq 100); do echo 1000 >$POOL/nr_hugepages; done
 	END
 	exits 0 "$WORKLOAD" age "$hole" 140 1 sh job
+	cat full dropped | tr -d ' \n' && echo
 	near "$(value_in full free_blocks_after)" "$(value_in dropped free_blocks_after)"
 	near "$(cat with_module)" "$(cat $POOL/nr_hugepages)"
 	near "$(cat without_module)" "$(cat $POOL/nr_hugepages)"

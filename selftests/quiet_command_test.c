@@ -16,7 +16,7 @@ CASE(the_command_is_quiet)
 	static const char * const lines[] = {
 		"show", "set --batch 10", "reset", "recalc", "drain --cpus isolated",
 		"bypass on --cpus isolated", "numa-stat", "doctor || [ $? = 3 ]", "metrics",
-		"top --count 1", "frag", "stat --interval 1ms",
+		"top --count 1", "frag", "stat --interval 1ms", "who",
 	};
 
 	NEED("remote-drain");

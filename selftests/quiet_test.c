@@ -158,6 +158,32 @@ CASE(kept_hooks_make_their_use_quiet)
 	stop(spinner);
 }
 
+static int count_pages(void)
+{
+	return take_census(nl, false) ?: call(nl, request(PAGETUNE_CMD_RELEASE));
+}
+
+static int start_trace(void)
+{
+	return call(nl, request(PAGETUNE_CMD_TRACE_START));
+}
+
+static int trace_and_count(void)
+{
+	return start_trace() ?: count_pages();
+}
+
+CASE(the_census_is_quiet_and_so_is_a_kept_trace)
+{
+	NEED("trace");
+	NEED_ISOLATED_CPU();
+	EXPECT_EQ(-ECANCELED, start_trace());
+	ASSERT_DONE(call(nl, forced(keeping("trace"))));
+	start_spinner(SCHED_FIFO);
+	EXPECT_QUIET(NULL, trace_and_count);
+	stop(spinner);
+}
+
 static int switch_shield(void)
 {
 	return call(nl, shielding(format("%d", home.cpu), true)) ?: call(nl, shielding("", false));

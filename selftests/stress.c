@@ -23,6 +23,8 @@ static struct progress {
 	long zeroings;
 	long tenancies;
 	long stale_pages;
+	long censuses;
+	long searches;
 } *progress;
 
 static struct movable movable;
@@ -192,6 +194,29 @@ static int rent_pages(long seed)
 	return 0;
 }
 
+static void count_once(bool search)
+{
+	struct client *client = try_connect();
+
+	if (!client)
+		return;
+	if (!below(2))
+		call(client, forced(request(PAGETUNE_CMD_TRACE_START)));
+	if (!take_census(client, search))
+		__atomic_add_fetch(search ? &progress->searches : &progress->censuses, 1,
+				   __ATOMIC_RELAXED);
+	close_client(client);
+}
+
+/* Unloading ends most of the searches halfway. */
+static int count_pages(long seed)
+{
+	seed_random(seed);
+	for (; going(); sleep_ms(below(2000)))
+		count_once(!below(3));
+	return 0;
+}
+
 static double slowest_unload;
 
 static bool unloads(void)
@@ -209,6 +234,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	int (*const jobs[])(long) = {
 		send_requests, send_requests, send_requests, plug_cpus, plug_memory, write_sysctls,
 		run_out_of_memory, shield_and_watch, fault_in_real_time, zero_pages, rent_pages,
+		count_pages,
 	};
 	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
 	long cycles = option("PAGETUNE_CYCLES", 200), loads = 0;
@@ -237,6 +263,8 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 		ASSERT_TRUE(eventually(300, load_module("") != -ENOMEM) && module_loaded());
 		if (loads % 8 == 1)
 			await_tenancy();
+		if (loads == 1)
+			eventually(duration / 2, (count_once(true), progress->searches));
 	}
 	__atomic_store_n(&progress->ending, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < COUNT_OF(jobs); i++)
@@ -247,9 +275,11 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	       progress->memory_cycles, progress->sysctls);
 	TH_LOG("%ld OOM kills, %ld shields, %ld zeroings, %ld tenancies", progress->kills,
 	       progress->shields, progress->zeroings, progress->tenancies);
+	TH_LOG("%ld censuses, %ld searches", progress->censuses, progress->searches);
 	TH_LOG("the slowest unload took %.0f s", slowest_unload);
 	EXPECT_EQ(0, progress->stale_pages);
 	EXPECT_TRUE(progress->zeroings && progress->tenancies);
+	EXPECT_TRUE(progress->censuses && progress->searches);
 	EXPECT_LT(0, progress->shields);
 	EXPECT_LT(0, progress->kills);
 	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);

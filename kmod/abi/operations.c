@@ -249,6 +249,21 @@ static const struct nla_policy pool_zero_set_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_ENABLED] = { .type = NLA_U32 },
 };
 
+static const struct nla_policy census_step_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_REPLACE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_PINS] = { .type = NLA_FLAG },
+	[PAGETUNE_A_SEARCH] = { .type = NLA_FLAG },
+};
+
+static const struct nla_policy census_get_policy[PAGETUNE_A_MAX + 1] = {
+};
+
+static const struct nla_policy trace_start_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -285,6 +300,9 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_RANGE_GET] = { pt_nl_range_get },
 	[PAGETUNE_CMD_POOL_GROW] = { pt_nl_pool_grow },
 	[PAGETUNE_CMD_POOL_ZERO_SET] = { pt_nl_pool_zero_set },
+	[PAGETUNE_CMD_CENSUS_STEP] = { pt_nl_census_step },
+	[PAGETUNE_CMD_CENSUS_GET] = { pt_nl_census_get },
+	[PAGETUNE_CMD_TRACE_START] = { pt_nl_trace_start },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -358,4 +376,10 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = pool_grow_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_POOL_ZERO_SET, .doit = pt_nl_do,
 	  .policy = pool_zero_set_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_CENSUS_STEP, .doit = pt_nl_do,
+	  .policy = census_step_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_CENSUS_GET, .dumpit = pt_nl_dump,
+	  .policy = census_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_TRACE_START, .doit = pt_nl_do,
+	  .policy = trace_start_policy, .maxattr = PAGETUNE_A_MAX },
 };

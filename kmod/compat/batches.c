@@ -72,7 +72,7 @@ const char *pt_batches_layout_init(void)
 	if (!batches || !drain_work)
 		return "the LRU batches were not found (CONFIG_KALLSYMS_ALL)";
 
-	count_offset = pt_btf_offset("folio_batch", "nr", "i1");
+	count_offset = pt_btf_offset(pt_btf_struct("folio_batch"), "nr", "i1");
 	if (count_offset < 0 || !add_batches("cpu_fbatches", batches, count_offset) ||
 	    (rotated && !add_batches("lru_rotate", rotated, count_offset)))
 		return "the LRU batches have a layout that we do not know";

@@ -159,9 +159,8 @@ bool pt_btf_member(u32 id, int index, struct pt_btf_member *member)
 }
 #endif
 
-int pt_btf_offset(const char *name, const char *member, const char *type)
+int pt_btf_offset(u32 id, const char *member, const char *type)
 {
-	u32 id = pt_btf_struct(name);
 	struct pt_btf_member found;
 	int i;
 

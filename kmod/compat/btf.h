@@ -36,6 +36,6 @@ u32 pt_btf_struct(const char *name);
 /* False after the last member. */
 bool pt_btf_member(u32 id, int index, struct pt_btf_member *member);
 /* The offset of a struct's member, if it has that @type. Otherwise negative. */
-int pt_btf_offset(const char *name, const char *member, const char *type);
+int pt_btf_offset(u32 id, const char *member, const char *type);
 
 #endif

@@ -1,18 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/hugetlb.h>
-#include <linux/uaccess.h>
 
 #include "compat/blocks.h"
-#include "compat/btf.h"
 #include "compat/pages.h"
 #include "compat/symbols.h"
-
-/* Newer kernels wrap the word in a struct, and assert things of a page that we cannot know. */
-static unsigned long flags_of(struct page *page)
-{
-	BUILD_BUG_ON(sizeof(page->flags) != sizeof(unsigned long));
-	return READ_ONCE(*(unsigned long *)&page->flags);
-}
 
 unsigned long pt_free_piece(unsigned long pfn)
 {
@@ -39,7 +30,7 @@ static bool has_extra_references(struct page *page, unsigned long flags)
 enum pagetune_block_kind pt_page_kind(struct page *page)
 {
 	struct page *head = compound_head(page);
-	unsigned long flags = flags_of(head);
+	unsigned long flags = pt_page_flags(head);
 	bool compound = head != page || (flags & BIT(PG_head));
 
 	if (flags & BIT(PG_reserved))
@@ -69,15 +60,12 @@ bool pt_page_is_clean_cache(struct page *page)
 	unsigned long kept = BIT(PG_swapbacked) | BIT(PG_dirty) | BIT(PG_writeback) |
 			     BIT(PG_unevictable) | BIT(PG_mlocked);
 
-	return (flags_of(compound_head(page)) & (kept | BIT(PG_lru))) == BIT(PG_lru);
+	return (pt_page_flags(compound_head(page)) & (kept | BIT(PG_lru))) == BIT(PG_lru);
 }
 
 typedef void drain_fn(void);
 
 DEFINE_STATIC_CALL_NULL(pt_call_lru_add_drain_all, drain_fn);
-
-/* In struct slab and struct kmem_cache. Negative if not known. */
-static int cache_offset, name_offset;
 
 const char *pt_page_uses_init(void)
 {
@@ -85,8 +73,6 @@ const char *pt_page_uses_init(void)
 		return "this kernel shows pins in no way that we know";
 	if (!pt_bind(pt_call_lru_add_drain_all, "lru_add_drain_all"))
 		return pt_why_no_symbol("lru_add_drain_all was not found");
-	cache_offset = pt_btf_offset("slab", "slab_cache", "kmem_cache*");
-	name_offset = pt_btf_offset("kmem_cache", "name", "i1*");
 	return NULL;
 }
 
@@ -96,8 +82,7 @@ void pt_lru_add_drain_all(void)
 }
 
 #ifdef PT_HAVE_PAGE_USES
-/* As a balloon's, or zsmalloc's. */
-static bool driver_can_move(struct page *page)
+bool pt_driver_can_move(struct page *page)
 {
 #ifdef PAGE_MAPPING_MOVABLE
 	return ((unsigned long)READ_ONCE(page->mapping) & PAGE_MAPPING_FLAGS) ==
@@ -123,7 +108,7 @@ enum pagetune_page_use pt_page_use(struct page *page)
 {
 	enum pagetune_block_kind kind = pt_page_kind(page);
 	struct page *head = compound_head(page);
-	unsigned long flags = flags_of(head);
+	unsigned long flags = pt_page_flags(head);
 
 	if (kind == PAGETUNE_BLOCK_KIND_RESERVED)
 		return PAGETUNE_PAGE_USE_RESERVED;
@@ -135,7 +120,7 @@ enum pagetune_page_use pt_page_use(struct page *page)
 		return PAGETUNE_PAGE_USE_FREE;
 	if (PageHuge(page))
 		return PAGETUNE_PAGE_USE_HUGETLB;
-	if (driver_can_move(head))
+	if (pt_driver_can_move(head))
 		return PAGETUNE_PAGE_USE_MOVABLE;
 	if (!(flags & (BIT(PG_lru) | BIT(PG_swapbacked))) && !READ_ONCE(head->mapping))
 		return PAGETUNE_PAGE_USE_KERNEL;
@@ -144,27 +129,13 @@ enum pagetune_page_use pt_page_use(struct page *page)
 	return PAGETUNE_PAGE_USE_MOVABLE;
 }
 #else
+bool pt_driver_can_move(struct page *page)
+{
+	return false;
+}
+
 enum pagetune_page_use pt_page_use(struct page *page)
 {
 	return PAGETUNE_PAGE_USE_KERNEL;
 }
 #endif
-
-/* The slab may be freed meanwhile, and its cache destroyed. */
-bool pt_slab_name(struct page *page, char *name, size_t size)
-{
-	const char *cache, *text;
-	size_t i;
-
-	if (cache_offset < 0 || cache_offset + sizeof(cache) > sizeof(*page) || name_offset < 0)
-		return false;
-	cache = READ_ONCE(*(const char **)((char *)compound_head(page) + cache_offset));
-	if (!PageSlab(compound_head(page)) ||
-	    copy_from_kernel_nofault(&text, cache + name_offset, sizeof(text)))
-		return false;
-	for (i = 0; i < size - 1; i++)
-		if (copy_from_kernel_nofault(&name[i], text + i, 1) || !name[i])
-			break;
-	name[i] = '\0';
-	return i > 0;
-}

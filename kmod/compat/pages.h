@@ -9,6 +9,13 @@
 #include <linux/mm.h>
 #include <uapi/linux/pagetune.h>
 
+/* Newer kernels wrap the word in a struct, and assert things of a page that we cannot know. */
+static inline unsigned long pt_page_flags(struct page *page)
+{
+	BUILD_BUG_ON(sizeof(page->flags) != sizeof(unsigned long));
+	return READ_ONCE(*(unsigned long *)&page->flags);
+}
+
 /* The pages of the free piece that starts at @pfn, or 0. */
 unsigned long pt_free_piece(unsigned long pfn);
 
@@ -22,8 +29,8 @@ bool pt_page_is_clean_cache(struct page *page);
 const char *pt_page_uses_init(void);
 /* For a page that is not in a free piece. */
 enum pagetune_page_use pt_page_use(struct page *page);
-/* Gives false where it cannot be told. */
-bool pt_slab_name(struct page *page, char *name, size_t size);
+/* As a balloon's, or zsmalloc's. */
+bool pt_driver_can_move(struct page *page);
 /* A reference held by a folio_batch looks like a pin. This interrupts other CPUs. */
 void pt_lru_add_drain_all(void);
 

@@ -5,6 +5,8 @@
 
 #include <linux/ftrace.h>
 
+struct ftrace_ops;
+
 void pt_ipmodify_conflicts_init(void);
 bool pt_sees_ipmodify_conflicts(void);
 /* Whether a live patch, or other ops with IPMODIFY, replaces @function. It does not sleep. */

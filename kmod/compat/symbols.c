@@ -46,13 +46,25 @@ static struct place place_of(unsigned long address, char *text)
 	return place;
 }
 
-unsigned long pt_symbol_size(unsigned long address)
+static struct place symbol_around(unsigned long address)
 {
-	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
-	unsigned long size = text ? place_of(address, text).size : 0;
+	char *text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
+	struct place place = text ? place_of(address, text) : (struct place){};
 
 	kfree(text);
-	return size;
+	return place;
+}
+
+unsigned long pt_symbol_size(unsigned long address)
+{
+	return symbol_around(address).size;
+}
+
+unsigned long pt_symbol_start(unsigned long address)
+{
+	struct place place = symbol_around(address);
+
+	return place.size ? address - place.offset : 0;
 }
 
 /*

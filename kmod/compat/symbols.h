@@ -22,6 +22,8 @@ void *pt_function(const char *name);
 
 /* The size of the function that starts at @address, or 0. */
 unsigned long pt_symbol_size(unsigned long address);
+/* Of the symbol that @address lies in, or 0. */
+unsigned long pt_symbol_start(unsigned long address);
 
 /* Why the last look-up failed, where there is more to say than @otherwise. */
 const char *pt_why_no_symbol(const char *otherwise);

@@ -104,8 +104,8 @@ bool pt_is_rescuer(void)
 /* Older kernels leave the rescuer bound to its last CPU, where kthread_stop() may starve. */
 void pt_destroy_percpu_queue(struct workqueue_struct *queue)
 {
-	int rescuer = pt_btf_offset("workqueue_struct", "rescuer", "worker*");
-	int task = pt_btf_offset("worker", "task", "task_struct*");
+	int rescuer = pt_btf_offset(pt_btf_struct("workqueue_struct"), "rescuer", "worker*");
+	int task = pt_btf_offset(pt_btf_struct("worker"), "task", "task_struct*");
 
 	if (rescuer >= 0 && task >= 0) {
 		void *worker = *(void **)((void *)queue + rescuer);

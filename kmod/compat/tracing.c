@@ -193,6 +193,11 @@ const char *pt_compaction_probes_init(struct pt_probe *probes)
 	return find_all(probes, "this kernel has no compaction tracepoints");
 }
 
+const char *pt_allocation_probes_init(struct pt_probe *probes)
+{
+	return find_all(probes, "this kernel has no tracepoint for page allocations");
+}
+
 const char *pt_workqueue_probes_init(struct pt_probe *probes)
 {
 	return find_all(probes, "this kernel has no workqueue tracepoints");

@@ -21,6 +21,7 @@ struct pt_probe {
 /* Each returns NULL, or why its probes could never fire. */
 const char *pt_contention_probes_init(struct pt_probe *probes);
 const char *pt_compaction_probes_init(struct pt_probe *probes);
+const char *pt_allocation_probes_init(struct pt_probe *probes);
 const char *pt_workqueue_probes_init(struct pt_probe *probes);
 const char *pt_ipi_probes_init(struct pt_probe *probes);
 const char *pt_user_return_probes_init(struct pt_probe *probes);

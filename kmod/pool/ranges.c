@@ -2,8 +2,10 @@
 #include <linux/memory_hotplug.h>
 
 #include "compact/compact.h"
+#include "compat/addresses.h"
 #include "compat/blocks.h"
 #include "compat/pages.h"
+#include "compat/slabs.h"
 #include "pool/ranges.h"
 
 struct pt_feature pt_feature_range_map = { .name = "range-map" };
@@ -17,18 +19,20 @@ int pt_check_range_order(struct pt_request *req, u32 order)
 
 static void note_slab(struct pt_range *range, struct page *page)
 {
-	struct pt_slab_count found = {}, *slab;
+	unsigned long cache = pt_slab_cache_of(compound_head(page));
+	struct pt_slab_count *slab = range->slabs, *end = slab + ARRAY_SIZE(range->slabs);
 
-	if (!pt_slab_name(page, found.name, sizeof(found.name)))
+	while (slab < end && slab->pages && slab->cache != cache)
+		slab++;
+	if (!cache || slab == end)
 		return;
-	for (slab = range->slabs; slab < range->slabs + ARRAY_SIZE(range->slabs); slab++) {
-		if (!slab->pages)
-			*slab = found;
-		if (!strcmp(slab->name, found.name)) {
-			slab->pages++;
-			return;
-		}
+	if (!slab->pages) {
+		pt_reading_begin();
+		pt_slab_cache_name(cache, slab->name, sizeof(slab->name));
+		pt_reading_end();
 	}
+	slab->cache = cache;
+	slab->pages += !!*slab->name;
 }
 
 static enum pagetune_page_use use_of(struct pt_range *range, unsigned long pfn)

@@ -11,6 +11,7 @@
 #define PT_MAX_RANGE_ORDER	20
 
 struct pt_slab_count {
+	unsigned long cache;
 	char name[32];
 	u32 pages;
 };

@@ -12,7 +12,7 @@ _pagetune_values() {
 	--user) compgen -u ;;
 	bypass | guard | numa-stat | shield) echo on off ;;
 	hooks) echo attach detach ;;
-	attach | detach) echo stat hugeclear noise shield ;;
+	attach | detach) echo stat hugeclear noise shield trace ;;
 	hugeclear) echo off auto extent nontemporal calibrate ;;
 	pool) echo set zero ;;
 	zero) echo off ;;

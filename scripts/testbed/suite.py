@@ -133,6 +133,8 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
             kernel, sources="selftests/ipmodify")
     if {"explain_test.sh", "culprit_test.sh"} & set(programs):
         files["/greedy.ko"] = build.module(kernel, sources="selftests/greedy")
+    if "who_test.sh" in programs and "census" not in kernel.features_off:
+        files["/hoard.ko"] = build.module(kernel, sources="selftests/hoard")
     if "probes_test.sh" in programs:
         files |= {f"/failing/{entry}":
                   build.module_without(kernel, entry.split(":")[0])
@@ -175,6 +177,7 @@ def job_for(kernel: Kernel, machine: Machine,
                 "PAGETUNE_DISPOSABLE": "1",
                 "PAGETUNE_IPMODIFY": "/ipmodify.ko",
                 "PAGETUNE_GREEDY": "/greedy.ko",
+                "PAGETUNE_HOARD": "/hoard.ko",
                 "PAGETUNE_UNGUARDED": "/unguarded.ko",
                 "PAGETUNE_FAILING": "/failing", **variables}
     script = "\n".join([

@@ -123,7 +123,7 @@ static uint32_t random_order(void)
 static void put_slow_operation(struct message *message)
 {
 	static const char * const hooks[] = {
-		"stat", "hugeclear", "noise", "shield", "", "stats",
+		"stat", "hugeclear", "noise", "shield", "trace", "", "stats",
 	};
 
 	switch (message->genl.cmd) {
@@ -189,7 +189,7 @@ struct message *random_request(void)
 {
 	static const char * const leases[] = {
 		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "guard",
-		"noise", "",
+		"noise", "census", "trace", "",
 	};
 	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
 	struct message *message = request(command);
@@ -215,6 +215,7 @@ struct message *random_request(void)
 	case PAGETUNE_CMD_EVACUATE:
 	case PAGETUNE_CMD_SHIELD_SET:
 	case PAGETUNE_CMD_NOISE_START:
+	case PAGETUNE_CMD_TRACE_START:
 	case PAGETUNE_CMD_POOL_ZERO:
 	case PAGETUNE_CMD_POOL_ZERO_SET:
 	case PAGETUNE_CMD_POOL_GROW:
@@ -226,6 +227,15 @@ struct message *random_request(void)
 		maybe_flag(message, PAGETUNE_A_SETTLE, 4);
 		maybe_flag(message, PAGETUNE_A_FORCE, 2);
 		return message;
+	case PAGETUNE_CMD_CENSUS_STEP:
+		/* Seldom, so that a census gets to its end. */
+		if (!below(16)) {
+			put_flag(message, PAGETUNE_A_REPLACE);
+			maybe_flag(message, PAGETUNE_A_PINS, 2);
+			maybe_flag(message, PAGETUNE_A_SEARCH, 4);
+		}
+		maybe_flag(message, PAGETUNE_A_SEARCH, 20);
+		break;
 	case PAGETUNE_CMD_AUDIT_GET:
 		put_text(message, PAGETUNE_A_CPUS, random_list());
 		break;

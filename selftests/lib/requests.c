@@ -117,7 +117,18 @@ bool is_dump(int command)
 	       command == PAGETUNE_CMD_PAGESET_GET || command == PAGETUNE_CMD_SETTINGS_PREVIEW ||
 	       command == PAGETUNE_CMD_STAT_GET || command == PAGETUNE_CMD_BLOCK_GET ||
 	       command == PAGETUNE_CMD_AUDIT_GET || command == PAGETUNE_CMD_NOISE_GET ||
-	       command == PAGETUNE_CMD_POOL_GET || command == PAGETUNE_CMD_RANGE_GET;
+	       command == PAGETUNE_CMD_POOL_GET || command == PAGETUNE_CMD_RANGE_GET ||
+	       command == PAGETUNE_CMD_CENSUS_GET;
+}
+
+int take_census(struct client *client, bool search)
+{
+	struct message *first = put_flag(request(PAGETUNE_CMD_CENSUS_STEP), PAGETUNE_A_REPLACE);
+	int err = call(client, put_flag(first, search ? PAGETUNE_A_SEARCH : PAGETUNE_A_PINS));
+
+	while (!err && find(client->replies[0], PAGETUNE_A_MORE).data)
+		err = call(client, request(PAGETUNE_CMD_CENSUS_STEP));
+	return err ?: dump(client, request(PAGETUNE_CMD_CENSUS_GET));
 }
 
 struct attrs zone_record(struct client *client, int node, const char *zone)

@@ -37,6 +37,9 @@ struct message *clearing(int mode);
 
 bool is_dump(int command);
 
+/* All steps, with a search or else with pins. The replies are then its owners and sites. */
+int take_census(struct client *client, bool search);
+
 /* The module's records for one zone and one pageset. */
 struct attrs zone_record(struct client *client, int node, const char *zone);
 struct attrs pageset_record(struct client *client, int node, const char *zone, int cpu);

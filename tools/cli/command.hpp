@@ -55,6 +55,7 @@ Command monitor_command();
 Command hooks_command();
 Command doctor_command();
 Command explain_command();
+Command who_command();
 Command stat_command();
 Command top_command();
 Command snapshot_command();

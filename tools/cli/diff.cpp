@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
+#include "jobs/who.hpp"
 #include "report/difference.hpp"
 
 namespace pagetune {
@@ -21,7 +22,7 @@ Exit diff_main(const Arguments& arguments) {
     else if (one.series)
         print(arguments, diff_report(one.series->first, one.series->last, one.series->seconds));
     else
-        print(arguments, diff_report(one.snapshot, read_live(Detail::everything)));
+        print(arguments, diff_report(one.snapshot, find_holders({}).machine));
     return Exit::done;
 }
 

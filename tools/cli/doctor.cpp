@@ -14,7 +14,7 @@ Exit doctor_main(const Arguments& arguments) {
     const auto input = text_option(arguments, "--from");
     const auto evidence =
         input ? evidence_of(arguments, *input, {.zones = Zones::optional, .reports = group})
-              : Evidence{.snapshot = snapshot_of(arguments, Detail::everything),
+              : Evidence{.snapshot = snapshot_with_account(arguments, false),
                          .has_log = read_live_log(group).has_value()};
     const auto findings = diagnose(evidence.snapshot, findings_of(groups));
     auto gaps = unchecked(evidence.snapshot);

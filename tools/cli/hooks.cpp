@@ -23,7 +23,7 @@ Exit hooks_main(const Arguments& arguments) {
         return Exit::done;
     }
     if (name.empty())
-        throw Error(Exit::usage, "which hook?", "Give stat, hugeclear, noise or shield.");
+        throw Error(Exit::usage, "which hook?", "Give stat, hugeclear, noise, shield or trace.");
     forbid(arguments, {"--from", "--page-size"}, "with attach or detach");
 
     const bool keep = action == "attach";
@@ -50,7 +50,7 @@ Command hooks_command() {
             source_options() + dry_run_option() +
                 force_option("Interrupt isolated CPUs to attach or detach"),
             hooks_main,
-            "[attach|detach stat|hugeclear|noise|shield]",
+            "[attach|detach stat|hugeclear|noise|shield|trace]",
             2};
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 Exit metrics_main(const Arguments& arguments) {
     deliver(text_option(arguments, "--output"),
-            metrics_report(snapshot_of(arguments, Detail::everything),
-                           given(arguments, "--per-cpu"), format_of(arguments)));
+            metrics_report(snapshot_with_account(arguments, false), given(arguments, "--per-cpu"),
+                           format_of(arguments)));
     return Exit::done;
 }
 

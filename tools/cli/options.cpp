@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "client/state.hpp"
 #include "jobs/survey.hpp"
+#include "jobs/who.hpp"
 #include "report/evidence.hpp"
 #include "report/pagesets.hpp"
 #include "system/process_table.hpp"
@@ -151,6 +152,13 @@ Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones) {
         return evidence_of(arguments, *path, {detail, zones}).snapshot;
     forbid(arguments, {"--page-size"}, "without --from");
     return read_live(detail);
+}
+
+Snapshot snapshot_with_account(const Arguments& arguments, bool with_names) {
+    if (given(arguments, "--from"))
+        return snapshot_of(arguments, Detail::everything);
+    forbid(arguments, {"--page-size"}, "without --from");
+    return with_names ? find_holders({}).machine : read_with_totals();
 }
 
 Snapshot module_snapshot_of(const Arguments& arguments) {

@@ -59,6 +59,9 @@ Evidence evidence_of(const Arguments& arguments, const std::string& input, Wante
 // The machine that --from names, or else this one.
 Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zones::required);
 
+// The same with its account of memory. Only `with_names` takes a census and reads each process.
+Snapshot snapshot_with_account(const Arguments& arguments, bool with_names);
+
 // The same, but it must have had the module.
 Snapshot module_snapshot_of(const Arguments& arguments);
 

@@ -21,8 +21,8 @@ struct CommandGroup {
 std::vector<CommandGroup> all_groups() {
     return {
         {"Look at a machine",
-         {show_command(), doctor_command(), explain_command(), top_command(), stat_command(),
-          snapshot_command(), diff_command()}},
+         {show_command(), doctor_command(), explain_command(), who_command(), top_command(),
+          stat_command(), snapshot_command(), diff_command()}},
         {"Steer the per-CPU lists of free pages",
          {set_command(), reset_command(), recalc_command(), drain_command(), bypass_command(),
           guard_command()}},

@@ -8,7 +8,7 @@ namespace {
 Exit snapshot_main(const Arguments& arguments) {
     if (!arguments.words.empty())
         forbid(arguments, {"--output"}, "with a FILE");
-    const auto text = write_snapshot(snapshot_of(arguments, Detail::everything));
+    const auto text = write_snapshot(snapshot_with_account(arguments, true));
     deliver(arguments.words.empty() ? text_option(arguments, "--output") : arguments.words[0],
             text);
     return Exit::done;
@@ -18,7 +18,7 @@ Exit snapshot_main(const Arguments& arguments) {
 
 Command snapshot_command() {
     return {"snapshot",
-            "Save the state that show and doctor read, as one JSON file",
+            "Save the state that show, doctor and who read, as one JSON file",
             "pagetune snapshot before.json",
             "With no FILE it prints the snapshot. It needs neither root nor the module. It never "
             "interrupts isolated CPUs.",

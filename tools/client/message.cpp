@@ -168,6 +168,13 @@ std::vector<std::uint64_t> Attributes::u64s(int type) const {
     return values;
 }
 
+std::vector<std::string> Attributes::texts(int type) const {
+    std::vector<std::string> values;
+    for (const auto payload : payloads(type))
+        values.emplace_back(payload.begin(), std::ranges::find(payload, 0));
+    return values;
+}
+
 Request::Request(int command) : message_(nlmsg_alloc_size(largest_request), nlmsg_free) {
     if (!message_)
         throw std::bad_alloc();

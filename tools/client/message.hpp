@@ -37,6 +37,7 @@ public:
     // Every attribute of one type, in order.
     [[nodiscard]] std::vector<Attributes> nests(int type) const;
     [[nodiscard]] std::vector<std::uint64_t> u64s(int type) const;
+    [[nodiscard]] std::vector<std::string> texts(int type) const;
 
 private:
     [[nodiscard]] std::vector<std::span<const std::uint8_t>> payloads(int type) const;

@@ -76,7 +76,8 @@ std::vector<Lease> read_leases(Module& module) {
 
 bool guards_settings(const Lease& lease) {
     return lease.id != PAGETUNE_LEASE_STAT && lease.id != PAGETUNE_LEASE_COMPACT &&
-           lease.id != PAGETUNE_LEASE_NOISE;
+           lease.id != PAGETUNE_LEASE_NOISE && lease.id != PAGETUNE_LEASE_CENSUS &&
+           lease.id != PAGETUNE_LEASE_TRACE;
 }
 
 void revoke(Module& module, const Lease& lease, bool dry_run) {

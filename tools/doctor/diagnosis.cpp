@@ -176,6 +176,7 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, Findings findings) {
         check_unbounded_lists(snapshot, zone, findings);
         check_overwrites(zone, findings);
     }
+    check_holders(snapshot, findings);
     check_hidden_memory(snapshot, findings);
     check_stranded_pages(snapshot, findings);
     check_shortage(snapshot, findings);
@@ -197,6 +198,8 @@ std::vector<std::string> unchecked(const Snapshot& snapshot) {
         gaps.emplace_back("the watermarks, where zoneinfo and its min are missing");
     if (snapshot.free_areas.empty())
         gaps.emplace_back("fragmentation, since there is no buddyinfo");
+    if (!snapshot.memory.account.is_whole)
+        gaps.emplace_back("memory that is in no counter, since there is no whole meminfo");
     add_gaps_in_counters(snapshot, gaps);
     add_gaps_in_isolation(snapshot, gaps);
     return gaps;

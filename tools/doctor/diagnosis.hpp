@@ -26,6 +26,7 @@ std::vector<std::string> unchecked(const Snapshot& snapshot);
 
 // The checks that have files of their own.
 void check_fragments(const Snapshot& snapshot, std::vector<Finding>& findings);
+void check_holders(const Snapshot& snapshot, std::vector<Finding>& findings);
 void check_isolation(const Snapshot& snapshot, std::vector<Finding>& findings);
 void add_gaps_in_isolation(const Snapshot& snapshot, std::vector<std::string>& gaps);
 void check_shortage(const Snapshot& snapshot, std::vector<Finding>& findings);

@@ -76,8 +76,9 @@ std::string against_cache(const Analysis& analysis, const Holder& holder) {
 std::string against_slab(const Analysis& analysis, const Holder& holder) {
     if (holder.name.starts_with("kmalloc-"))
         return fmt::format(
-            "suspect a leak in the kernel or a driver. To name it, boot with slub_debug=U,{} and "
-            "read alloc_traces in /sys/kernel/debug/slab",
+            "suspect a leak in the kernel or a driver. To name it, run pagetune who --trace while "
+            "it grows, or boot with slub_debug=U,{} and read alloc_traces in "
+            "/sys/kernel/debug/slab",
             holder.name);
     if (holder.name.starts_with("kmemleak_"))
         return "boot with kmemleak=off: that cache is the leak detector's own";
@@ -108,8 +109,7 @@ std::string against_unaccounted(const Analysis& analysis) {
         return "check the ARC with arc_summary, and bound it with zfs_arc_max in /etc/modprobe.d";
     if (clues.contains(Clue::hyper_v) || clues.contains(Clue::vmware))
         return against_balloon(clues);
-    return "check zramctl, /proc/net/sockstat and /proc/vmallocinfo; /proc/allocinfo, or booting "
-           "with page_owner=on, names a driver";
+    return "when it has grown again, run pagetune who; with the module, --search names a driver";
 }
 
 std::string against_pools(const Analysis& analysis) {

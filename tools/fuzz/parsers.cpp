@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "doctor/explanation.hpp"
+#include "model/system_account.hpp"
 #include "model/trial.hpp"
 #include "parse/kernel_log.hpp"
 #include "parse/proc_tables.hpp"
@@ -50,7 +51,11 @@ void read_log(Text text) {
 
 void read_paste(std::string text) {
     clean_paste(text);
-    const auto snapshot = read_samples(group_sections(find_sections("", text)), true).snapshot;
+    auto evidence = read_samples(group_sections(find_sections("", text)), true);
+    auto& snapshot = evidence.snapshot;
+    snapshot.memory = account_for(snapshot, evidence.facts);
+    const auto& account = snapshot.memory.account;
+    check(!account.is_whole || kib_of(account.holders) == account.total_kib);
     unchecked(snapshot);
     diagnose(snapshot);
 }

@@ -16,6 +16,7 @@ namespace {
 
 constexpr Milliseconds kswapd_wait(100);
 constexpr int max_kswapd_waits = 10;
+constexpr int max_surveys = 3;
 
 // By node, from the kernel's own count.
 std::map<Id, std::int64_t> count_free_blocks(const Host& host, const std::vector<ZoneBlocks>& map) {
@@ -54,10 +55,10 @@ void release_wins(Run& run) {
 // With the page cache full a zone stays at its watermarks, where the module holds next to nothing.
 // The wins that go back are free memory, by as much as they held of the cache.
 void make_room(Run& run, std::uint32_t zone) {
-    const auto has_cache = [&](const Step& step) { return step.zone == zone && step.cache > 0; };
+    const auto drops_cache = [&](const Step& step) { return step.zone == zone && step.cache > 0; };
     if (run.held > 0)
         release_wins(run);
-    else if (std::ranges::any_of(run.left.steps, has_cache) && run.waits++ < max_kswapd_waits)
+    else if (std::ranges::any_of(run.left.steps, drops_cache) && run.waits++ < max_kswapd_waits)
         sleep_until(Clock::now() + kswapd_wait);
     else
         run.left.room[zone].blocks = 0;
@@ -118,9 +119,16 @@ void win_until(Run& run, const std::vector<ZoneBlocks>& map, std::int64_t free_b
     release_wins(run);
 }
 
+bool has_cache(const std::vector<ZoneBlocks>& map) {
+    return std::ranges::any_of(map, [](const ZoneBlocks& zone) {
+        return std::ranges::any_of(zone.blocks, [](const Block& block) { return block.cache > 0; });
+    });
+}
+
 // Stops at the goal, at a limit, or at a signal.
-CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks>& map,
-                            const CompactionGoal& goal) {
+CompactionResult win_blocks(const Context& context, std::vector<ZoneBlocks> map,
+                            const CompactionGoal& goal,
+                            const std::function<std::vector<ZoneBlocks>()>& survey) {
     const auto& host = context.host;
     Run run{context, goal, find_movable_blocks(map),
             goal.timeout ? Clock::now() + *goal.timeout : Clock::time_point::max()};
@@ -128,6 +136,18 @@ CompactionResult win_blocks(const Context& context, const std::vector<ZoneBlocks
     const auto moved = pages_moved_so_far(host);
     const auto wanted = sum(before) + static_cast<std::int64_t>(goal.blocks);
     win_until(run, map, wanted);
+    // Wins that went back to make room take moved pages, and kswapd frees cache meanwhile. So with
+    // a full page cache the map is out of date when its steps run out.
+    for (std::uint64_t surveys = 1, won = 0;
+         surveys < max_surveys && run.result.stopped_by == Stop::no_room && has_cache(map) &&
+         std::exchange(won, run.result.won) < run.result.won;
+         surveys++) {
+        map = survey();
+        run.left = find_movable_blocks(map);
+        run.result.stopped_by = Stop::none;
+        run.waits = 0;
+        win_until(run, map, wanted);
+    }
     // The kernel's next refill of a list can break a block as soon as it is back.
     if (run.result.stopped_by == Stop::none && sum(count_free_blocks(host, map)) < wanted)
         win_until(run, map, wanted);
@@ -188,8 +208,12 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
     if (options.reserve && !read_pool(context.host.sys, map.front().node, size))
         throw Error(Exit::unavailable, "this kernel has no huge pages the size of a block",
                     "Leave out --reserve.");
-    if (!context.flags.force && !machine.topology.isolated.empty())
-        spare_tasks_on(machine.topology.isolated, map);
+    const auto sparing = [&](std::vector<ZoneBlocks> blocks) {
+        if (!context.flags.force && !machine.topology.isolated.empty())
+            spare_tasks_on(machine.topology.isolated, blocks);
+        return blocks;
+    };
+    map = sparing(std::move(map));
     if (options.reserve && !options.allow_large)
         check_reserve(context.host, compaction, size);
     if (context.flags.dry_run) {
@@ -197,7 +221,8 @@ Compaction compact(const Context& context, const Snapshot& machine, const Compac
         return compaction;
     }
 
-    result = win_blocks(context, map, goal);
+    result = win_blocks(context, map, goal,
+                        [&] { return sparing(read_blocks(context.module, options.where)); });
     if (options.reserve)
         result.reserved = interrupted() ? 0 : reserve(context.host, result, goal, size);
     return compaction;

@@ -5,6 +5,7 @@
 
 #include "client/blocks.hpp"
 #include "jobs/compact.hpp"
+#include "jobs/who.hpp"
 #include "system/huge_pool.hpp"
 
 namespace pagetune {
@@ -67,6 +68,7 @@ void grow_by_blocks(PoolJob& job) {
         const auto had = result.after;
         result.stopped_by = Stop::none;
         result.obstacles.clear();
+        result.pinning = {};
         take_free_blocks(job);
         take_cheapest_blocks(job);
         take_free_blocks(job);
@@ -87,6 +89,8 @@ void look_at_blocks(PoolJob& job) {
 void name_obstacles(PoolJob& job) {
     auto& result = job.result;
     result.obstacles = count_obstacles(job.survey.blocks);
+    result.pinning =
+        read_pinning(job.context.module, job.survey.machine, job.survey.blocks, job.context.host);
     // The pool's own pages are in nobody's way.
     const auto own = read_pool(job.context.host.sys, result.node, result.size).value_or(HugePool());
     auto& huge = result.obstacles[BlockKind::huge];

@@ -5,6 +5,7 @@
 
 #include "client/blocks.hpp"
 #include "client/pool.hpp"
+#include "jobs/who.hpp"
 #include "system/huge_pool.hpp"
 #include "system/process_table.hpp"
 
@@ -29,6 +30,7 @@ void add_map(Survey& survey, const Selection& where, const Access& access) {
         const auto module = access.connect();
         survey.blocks = read_blocks(*module, where);
         add_ranges(*module, survey, where);
+        survey.pinning = read_pinning(*module, survey.machine, survey.blocks, access.host);
     } catch (const Error& error) {
         if (error.status != Exit::unavailable && error.code != EPERM && error.code != EBUSY)
             throw;

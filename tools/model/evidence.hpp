@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/memory_facts.hpp"
 #include "model/snapshot.hpp"
 
 namespace pagetune {
@@ -33,6 +34,7 @@ struct Evidence {
     std::vector<std::string> passed_over;  // unread too, but not where kernel logs are kept
     bool has_log = false;
     bool is_whole = true;  // nothing was left out that may hide a finding
+    MemoryFacts facts;     // of the last sample
 };
 
 }  // namespace pagetune

@@ -2,17 +2,15 @@
 #include "model/holders.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
+#include <tuple>
+
+#include "base/units.hpp"
 
 namespace pagetune {
 
 const char* name_of(HolderKind kind) {
-    constexpr std::array names = {
-        "processes", "shared",     "cache",         "slab", "vmalloc",    "page-tables",
-        "stacks",    "huge-pages", "network",       "zram", "balloon",    "gpu",
-        "driver",    "kernel",     "per-cpu-lists", "free", "unaccounted"};
-    return names.at(static_cast<std::size_t>(kind));
+    return holder_kind_names.at(static_cast<std::size_t>(kind));
 }
 
 bool is_kernels(HolderKind kind) {
@@ -26,6 +24,36 @@ std::uint64_t kib_of(const Account& account, HolderKind kind) {
     for (const auto& holder : account.holders)
         sum += holder.kind == kind ? holder.kib : 0;
     return sum;
+}
+
+std::uint64_t kib_of(const std::vector<Holder>& holders) {
+    std::uint64_t sum = 0;
+    for (const auto& holder : holders)
+        sum += holder.kib;
+    return sum;
+}
+
+std::vector<Holder> merged(std::vector<Holder> holders) {
+    const auto identity = [](const Holder& holder) {
+        return std::tie(holder.kind, holder.name, holder.module, holder.cgroup);
+    };
+    std::ranges::stable_sort(holders, {}, identity);
+    std::vector<Holder> distinct;
+    for (auto& holder : holders)
+        if (distinct.empty() || identity(distinct.back()) != identity(holder)) {
+            distinct.push_back(std::move(holder));
+        } else {
+            distinct.back().kib += holder.kib;
+            distinct.back().is_estimate |= holder.is_estimate && holder.kib > 0;
+        }
+    std::ranges::stable_sort(distinct, std::greater(), &Holder::kib);
+    return distinct;
+}
+
+void scale_to(std::vector<Holder>& holders, std::uint64_t kib) {
+    const auto factor = ratio(kib, kib_of(holders));
+    for (auto& holder : holders)
+        holder.kib = static_cast<std::uint64_t>(static_cast<double>(holder.kib) * factor);
 }
 
 void name_part(Account& account, HolderKind from, Holder part) {

@@ -12,10 +12,6 @@ namespace {
 // One of the kernel's counters by its name, in KiB, or 0.
 using FigureSource = std::function<std::uint64_t(const char*)>;
 
-std::uint64_t less_by(std::uint64_t whole, std::uint64_t part) {
-    return whole - std::min(whole, part);
-}
-
 MemoryUse use_by(const FigureSource& kib) {
     // Shared memory is on the lists for anonymous pages, unless it is locked.
     const auto anonymous = kib("active_anon") + kib("inactive_anon") + kib("isolated_anon");
@@ -104,24 +100,6 @@ std::optional<HolderKind> kind_of_site(const AllocationSite& site) {
                                               : HolderKind::driver;
 }
 
-// A site may have called kmalloc(), and then its memory is in the slab caches. So it is taken
-// for unaccounted memory only if it fits there, and fits that better.
-void name_sites(const MemoryReport& report, Account& account) {
-    for (const auto& site : report.sites) {
-        const auto kind = kind_of_site(site);
-        const auto unknown = kib_of(account, HolderKind::unaccounted);
-        if (!kind || (kib_of(account, *kind) != 0 && *kind != HolderKind::driver) ||
-            site.kib - site.kib / 8 > unknown ||
-            (site.kib <= account.unreclaimable_slab_kib && site.kib < unknown / 2))
-            continue;
-        name_part(account, HolderKind::unaccounted,
-                  {.kind = *kind,
-                   .name = site.frame.module.empty() ? site.frame.function : site.frame.module,
-                   .kib = site.kib,
-                   .function = describe_frame(site.frame)});
-    }
-}
-
 // Some balloons take their pages out of the zones, so that they count as reserved.
 void estimate_balloon(const MemoryReport& report, Account& account) {
     const auto ram = machine_kib(report, "ram").value_or(0);
@@ -153,6 +131,24 @@ bool shows_every_zone(const MemoryReport& report) {
 }
 
 }  // namespace
+
+// A site may have called kmalloc(), and then its memory is in the slab caches. So it is taken
+// for unaccounted memory only if it fits there, and fits that better.
+void name_allocation_sites(const std::vector<AllocationSite>& sites, Account& account) {
+    for (const auto& site : sites) {
+        const auto kind = kind_of_site(site);
+        const auto unknown = kib_of(account, HolderKind::unaccounted);
+        if (!kind || (kib_of(account, *kind) != 0 && *kind != HolderKind::driver) ||
+            site.kib - site.kib / 8 > unknown ||
+            (site.kib <= account.unreclaimable_slab_kib && site.kib < unknown / 2))
+            continue;
+        name_part(account, HolderKind::unaccounted,
+                  {.kind = *kind,
+                   .name = site.frame.module.empty() ? site.frame.function : site.frame.module,
+                   .kib = site.kib,
+                   .function = describe_frame(site.frame)});
+    }
+}
 
 bool has_totals(const MemoryReport& report) {
     const auto& pages = report.dump.pages;
@@ -195,7 +191,7 @@ Account account_of_machine(const MemoryReport& report) {
               {HolderKind::huge_pages, unused_huge_pages,
                pool_kib(report.dump, {}, &DumpedPool::free_pages)});
     name_slab_caches(report, account);
-    name_sites(report, account);
+    name_allocation_sites(report.sites, account);
     estimate_balloon(report, account);
     sort_holders(account);
     return account;

@@ -2,7 +2,7 @@
 #pragma once
 
 // The pools of huge pages, and what it would cost to grow one.
-#include "model/blocks.hpp"
+#include "model/pinning.hpp"
 #include "model/ranges.hpp"
 
 namespace pagetune {
@@ -15,6 +15,7 @@ struct Survey {
     std::string why_no_map;
     std::map<Id, std::uint64_t> cache_pages;  // page cache, which the kernel can reclaim
     bool has_hugetlb_cma = false;
+    Pinning pinning;
 };
 
 // The pages that a pool could gain.
@@ -49,6 +50,7 @@ struct PoolResult {
     // With Stop::blocked, busy or kernel.
     std::vector<Range> blocked;
     Obstacles obstacles;
+    Pinning pinning;
 };
 
 struct Zeroing {

@@ -38,6 +38,9 @@ Account account_of_zones(const MemoryReport& report, const std::vector<const Dum
 
 Account account_of_cgroup(const MemoryReport& report);
 
+// From allocation profiling, the largest first. They name parts of the unaccounted memory.
+void name_allocation_sites(const std::vector<AllocationSite>& sites, Account& account);
+
 // Names the processes behind the account's anonymous and shared memory and page tables. Where
 // `knows_totals` is false, the processes are all that is known of those.
 void name_processes(const MemoryReport& report, std::uint64_t mapped_kib, bool knows_totals,

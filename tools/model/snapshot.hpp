@@ -9,6 +9,7 @@
 
 #include "base/id_list.hpp"
 #include "model/clearing.hpp"
+#include "model/holders.hpp"
 
 // Everything that is known about one machine at one moment.
 namespace pagetune {
@@ -193,6 +194,7 @@ struct Snapshot {
     std::optional<Shield> shield;     // where that feature is on
     std::vector<CpuAudit> audits;     // of the isolated CPUs
     std::vector<HugePool> pools;
+    Memory memory;  // only from saved files, or on request
 
     bool operator==(const Snapshot&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "parse/holder_tables.hpp"
 #include "parse/meminfo.hpp"
 #include "parse/proc_tables.hpp"
 #include "parse/zoneinfo.hpp"
@@ -162,16 +163,19 @@ void add_vmstat(const Place& place, std::string_view text, Reading& reading) {
     reading.snapshot.vmstat = parse_counters(place, text);
 }
 
-Claim claim_meminfo(std::string_view line, LineContext& /*context*/) {
-    const auto field = trim(line).substr(0, trim(line).find(':'));
-    return contains(line, ":") && std::ranges::find(meminfo_fields, field) != meminfo_fields.end()
-               ? Claim(field)
-               : std::nullopt;
+template <auto key_of>
+Claim claim_by(std::string_view line, LineContext& /*context*/) {
+    return key_of(line);
+}
+
+template <auto parse>
+void add_facts(const Place& /*place*/, std::string_view text, Reading& reading) {
+    parse(text, reading.facts);
 }
 
 void add_meminfo(const Place& /*place*/, std::string_view text, Reading& reading) {
     auto meminfo = parse_meminfo(text);
-    reading.total_kib = meminfo.total_kib;
+    reading.facts.meminfo = std::move(meminfo.fields);
     if (meminfo.pool)
         reading.snapshot.pools = {*meminfo.pool};
     if (meminfo.has_other_pools)
@@ -236,13 +240,22 @@ void add_version(const Place& /*place*/, std::string_view text, Reading& reading
     reading.snapshot.kernel_release = release_in(text);
 }
 
+template <auto key_of, auto parse>
+constexpr TextFormat holders_format(std::string_view name) {
+    return {name, claim_by<key_of>, add_facts<parse>, nullptr, false, true, true};
+}
+
 constexpr std::array formats = {
     TextFormat{"zoneinfo", claim_zoneinfo, add_zoneinfo},
     TextFormat{"buddyinfo", claim_buddyinfo, add_buddyinfo},
     TextFormat{"pagetypeinfo", claim_pagetypeinfo, add_pagetypeinfo,
                [](std::string_view text) { return contains(text, ", type"); }},
-    TextFormat{"vmstat", claim_vmstat, add_vmstat, is_vmstat},
-    TextFormat{"meminfo", claim_meminfo, add_meminfo, nullptr, false},
+    TextFormat{"vmstat", claim_vmstat, add_vmstat, is_vmstat, true, false, true},
+    TextFormat{"meminfo", claim_by<meminfo_key>, add_meminfo, nullptr, false, true},
+    holders_format<slabinfo_key, parse_slabinfo>("slabinfo"),
+    holders_format<slabtop_key, parse_slabtop>("slabtop"),
+    holders_format<vmallocinfo_key, parse_vmallocinfo>("vmallocinfo"),
+    holders_format<allocinfo_key, parse_allocinfo>("allocinfo"),
     TextFormat{"sysctl", claim_sysctl, add_sysctls, nullptr, false},
     TextFormat{"pressure/memory", claim_psi, add_psi, nullptr, false},
     TextFormat{"version", claim_version, add_version, nullptr, false},

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "model/memory_facts.hpp"
 #include "model/snapshot.hpp"
 #include "parse/lines.hpp"
 
@@ -21,8 +22,8 @@ struct LineContext {
 struct Reading {
     Snapshot snapshot{.page_size_assumed = true};
     bool takes_excerpts = true;
-    std::optional<std::uint64_t> total_kib;
     std::vector<std::string> caveats;
+    MemoryFacts facts;
 };
 
 struct TextFormat {
@@ -32,7 +33,9 @@ struct TextFormat {
     void (*add)(const Place& place, std::string_view text, Reading& reading);
     // Whether what was claimed is really of this format.
     bool (*confirm)(std::string_view text) = nullptr;
-    bool stands_alone = true;  // it is evidence without any of the others
+    bool stands_alone = true;    // it is evidence without any of the others
+    bool names_holders = false;  // it is enough for an account of memory
+    bool repeats_keys = false;   // one sample may have a key twice, though not its first
 };
 
 // In the order in which they are added.

@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "model/system_account.hpp"
+
 namespace pagetune {
 namespace {
 
@@ -14,19 +16,19 @@ std::string place_of(const Section& section) {
 }
 
 // MemTotal is the zones' managed pages, in KiB.
-Snapshot with_page_size(Reading reading) {
+void find_page_size(Reading& reading) {
     auto& snapshot = reading.snapshot;
     std::uint64_t pages = 0;
     for (const auto* zone : all_zones(snapshot))
         pages += zone->managed_pages;
-    const auto per_page = pages == 0 ? 0 : (reading.total_kib.value_or(0) + pages / 2) / pages;
+    const auto total_kib = find_counter(reading.facts.meminfo, "MemTotal").value_or(0);
+    const auto per_page = pages == 0 ? 0 : (total_kib + pages / 2) / pages;
     // An excerpt may lack zones, which would make the pages seem larger.
     if (per_page == 4 || (std::has_single_bit(per_page) && per_page > 4 && per_page <= 256 &&
                           snapshot.partial_zones.empty())) {
         snapshot.page_size = per_page * 1024;
         snapshot.page_size_assumed = false;
     }
-    return std::move(snapshot);
 }
 
 // Returns the index of the sample that it took. Ctrl-C or a size limit may have cut the last.
@@ -67,7 +69,7 @@ Evidence read_samples(const Samples& samples, bool takes_excerpts) {
     for (const auto& [format, sections] : samples) {
         try {
             const auto index = add_last(sections, all, evidence);
-            const auto count = format->stands_alone ? index + 1 : 1;
+            const auto count = format->stands_alone || format->names_holders ? index + 1 : 1;
             has_evidence |= format->stands_alone;
             evidence.found.push_back(
                 fmt::format("{} in {}{}", format->name, place_of(sections[index]),
@@ -90,7 +92,13 @@ Evidence read_samples(const Samples& samples, bool takes_excerpts) {
     if (failure && !has_evidence)
         throw Error(*failure);
     evidence.left_out.insert(evidence.left_out.end(), all.caveats.begin(), all.caveats.end());
-    evidence.snapshot = with_page_size(std::move(all));
+    find_page_size(all);
+    for (auto* sample : {&first, &last}) {
+        sample->snapshot.page_size = all.snapshot.page_size;
+        sample->snapshot.memory = account_for(sample->snapshot, sample->facts);
+    }
+    evidence.snapshot = std::move(all.snapshot);
+    evidence.facts = std::move(all.facts);
     if (series.samples > 1) {
         series.first = std::move(first.snapshot);
         series.last = std::move(last.snapshot);

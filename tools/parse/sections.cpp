@@ -121,9 +121,9 @@ struct Finder {
 Section& section_for(Finder& finder, const TextFormat& format, std::string_view key) {
     const auto [place, is_first] = finder.open.try_emplace(&format);
     auto& open = place->second;
-    // Some kernels print one counter twice, far from the first of their file.
+    // Some kernels print one counter twice, and two slab caches can have one name.
     const bool repeats = !key.empty() && !open.keys.insert(key).second &&
-                         (finder.is_new_run || format.name != "vmstat" || key == open.first_key);
+                         (finder.is_new_run || !format.repeats_keys || key == open.first_key);
     if (is_first || repeats) {
         if (finder.sections.size() == max_sections)
             throw Error(Exit::usage,

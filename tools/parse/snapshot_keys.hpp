@@ -156,6 +156,39 @@ void for_each_key(Is<HugePool> auto& it, const auto& key) {
     key("zeroed", it.zeroed, required);
 }
 
+void for_each_key(Is<Holder> auto& it, const auto& key) {
+    key("kind", it.kind, required);
+    key("name", it.name, optional);
+    key("kib", it.kib, required);
+    key("count", it.count, optional);
+    key("estimated", it.is_estimate, optional);
+    key("function", it.function, optional);
+    key("module", it.module, optional);
+    key("cgroup", it.cgroup, optional);
+    key("aliases", it.aliases, optional);
+}
+
+void for_each_key(Is<Account> auto& it, const auto& key) {
+    key("total_kib", it.total_kib, required);
+    key("complete", it.is_whole, required);
+    key("unreclaimable_slab_kib", it.unreclaimable_slab_kib, required);
+    key("holders", it.holders, required);
+}
+
+void for_each_key(Is<CgroupUse> auto& it, const auto& key) {
+    key("path", it.path, required);
+    key("kib", it.kib, required);
+}
+
+void for_each_key(Is<Memory> auto& it, const auto& key) {
+    key("available_kib", it.available_kib, required);
+    key("dying_cgroups", it.dying_cgroups, required);
+    key("modules", it.modules, required);
+    key("notes", it.notes, required);
+    key("account", it.account, required);
+    key("cgroups", it.cgroups, required);
+}
+
 // Beside these, each switch has its own key, for an object of "enabled" and its counts.
 void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("from_module", it.from_module, required);
@@ -170,6 +203,7 @@ void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("shield", it.shield, optional);
     key("audits", it.audits, optional);
     key("pools", it.pools, optional);
+    key("memory", it.memory, optional);
     key("psi", it.psi, optional);
     key("sysctls", it.sysctls, required);
     key("vmstat", it.vmstat, required);

@@ -40,6 +40,10 @@ Type decode(const Json& json, std::string_view key) {
     } else if constexpr (std::is_integral_v<Type>) {
         require(json.is_number_unsigned() && std::in_range<Type>(json.get<std::uint64_t>()), key);
         value = json.get<Type>();
+    } else if constexpr (std::is_same_v<Type, HolderKind>) {
+        const auto* found = std::ranges::find(holder_kind_names, decode<std::string>(json, key));
+        require(found != holder_kind_names.end(), key);
+        value = static_cast<HolderKind>(found - holder_kind_names.begin());
     } else if constexpr (Scalar<Type>) {
         require(json.is_string(), key);
         value = printable(json.get_ref<const std::string&>());
@@ -101,6 +105,10 @@ void check_bounds(const Snapshot& snapshot) {
                         zone.cpus.end(),
                 "cpus");
     }
+    const auto& account = snapshot.memory.account;
+    require(account.holders.size() <= 8192 && account.total_kib <= max_pages, "holders");
+    for (const auto& holder : account.holders)
+        require(holder.kib <= max_pages, "kib");
     for (const auto& pool : snapshot.pools)
         require(std::has_single_bit(pool.size), "size");
     for (const auto* areas : {&snapshot.free_areas, &snapshot.free_types})

@@ -33,6 +33,8 @@ template <typename Type>
 void put(const Type& value, std::string& out) {
     if constexpr (std::is_integral_v<Type>) {
         out += fmt::to_string(value);
+    } else if constexpr (std::is_same_v<Type, HolderKind>) {
+        out += quoted_text(name_of(value));
     } else if constexpr (Scalar<Type>) {
         out += quoted_text(value);
     } else if constexpr (Optional<Type>) {

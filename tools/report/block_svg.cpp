@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "report/block_map.hpp"
 #include "report/ranges.hpp"
+#include "report/svg.hpp"
 
 namespace pagetune {
 namespace {
@@ -14,22 +15,17 @@ namespace {
 constexpr std::size_t svg_columns = 64;
 constexpr std::size_t svg_cell = 14;
 constexpr std::size_t svg_line = 22;
-constexpr std::size_t svg_margin = 16;
 constexpr std::size_t svg_addresses = 120;
 constexpr std::size_t svg_width = svg_addresses + svg_columns * svg_cell;
 
+constexpr std::array pinner_colours = {"#7a1600", "#ff8a3d", "#e8559c", "#a8703a", "#ffb9a8"};
+
 struct Drawing {
     std::uint64_t page_size = 0;
+    const Pinning& pinning;
     std::string body;
     std::size_t y = 0;
 };
-
-std::string xml_text(std::string text) {
-    replace_all(text, "&", "&amp;");
-    replace_all(text, "<", "&lt;");
-    replace_all(text, ">", "&gt;");
-    return text;
-}
 
 void draw_box(Drawing& drawing, std::size_t x, std::size_t width, const char* colour,
               const std::string& tooltip) {
@@ -76,6 +72,32 @@ void draw_legend(Drawing& drawing, const std::vector<ZoneBlocks>& map) {
     }
 }
 
+void draw_pinners(Drawing& drawing) {
+    const auto& owners = drawing.pinning.owners;
+    const auto count = std::min(owners.size(), pinner_colours.size());
+    if (count > 0)
+        draw_heading(drawing, "The kernel's blocks, by the owner with the most pages in each");
+    for (std::size_t index = 0; index < count; index++) {
+        const auto& owner = owners[index];
+        const auto x = index % 2 * svg_width / 2;
+        draw_box(drawing, x, svg_cell - 2, pinner_colours.at(index), owner.name);
+        draw_text(drawing, x + svg_line,
+                  fmt::format("{}: in {}, alone in {}", cut_to_width(owner.name, 40),
+                              plural(owner.blocks, "block"), owner.alone));
+        drawing.y += index % 2 == 1 || index + 1 == count ? svg_line : 0;
+    }
+}
+
+// The owner that is the largest in most of these blocks, or SIZE_MAX.
+std::size_t pinner_of(const Pinning& pinning, std::uint64_t pfn, std::uint64_t end) {
+    std::map<std::size_t, std::size_t> votes;
+    for (auto block = pinning.largest_in_block.lower_bound(pfn);
+         block != pinning.largest_in_block.end() && block->first < end; block++)
+        votes[block->second]++;
+    const auto most = std::ranges::max_element(votes, {}, [](auto vote) { return vote.second; });
+    return votes.empty() ? SIZE_MAX : most->first;
+}
+
 std::string totals_of(std::span<const Block> blocks, std::uint64_t page_size) {
     std::uint64_t free = 0;
     std::uint64_t movable = 0;
@@ -110,12 +132,18 @@ void draw_zone(Drawing& drawing, const ZoneBlocks& zone) {
             const auto blocks =
                 std::span(zone.blocks).subspan(from - first, std::min(cell + per_cell, end) - from);
             const auto& look = looks.at(look_of(blocks, zone.order));
+            const auto pinner = look.letter != 'K'
+                                    ? SIZE_MAX
+                                    : pinner_of(drawing.pinning, from << zone.order,
+                                                (from + blocks.size()) << zone.order);
             draw_box(
                 drawing, svg_addresses + (cell - row) / per_cell * svg_cell, svg_cell - 2,
-                look.colour,
-                fmt::format("{}: {}{}; {}", format_address(from << zone.order, drawing.page_size),
-                            per_cell > 1 ? "mostly " : "", look.meaning,
-                            totals_of(blocks, drawing.page_size)));
+                pinner < pinner_colours.size() ? pinner_colours.at(pinner) : look.colour,
+                fmt::format(
+                    "{}: {}{}{}; {}", format_address(from << zone.order, drawing.page_size),
+                    per_cell > 1 ? "mostly " : "", look.meaning,
+                    pinner != SIZE_MAX ? ", above all " + drawing.pinning.owners[pinner].name : "",
+                    totals_of(blocks, drawing.page_size)));
         }
         drawing.y += svg_cell;
     }
@@ -148,8 +176,9 @@ void draw_range(Drawing& drawing, const Range& range) {
 }  // namespace
 
 std::string block_map_svg(const Survey& survey) {
-    Drawing drawing{survey.machine.page_size};
+    Drawing drawing{survey.machine.page_size, survey.pinning};
     draw_legend(drawing, survey.blocks);
+    draw_pinners(drawing);
     for (const auto& zone : survey.blocks)
         draw_zone(drawing, zone);
     unsigned order = 0;
@@ -158,12 +187,7 @@ std::string block_map_svg(const Survey& survey) {
             draw_heading(drawing, "Ranges of " + format_bytes(drawing.page_size << order));
         draw_range(drawing, range);
     }
-    return fmt::format(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' font-family='sans-serif' "
-        "font-size='13'>\n<title>Pageblocks</title>\n"
-        "<rect width='100%' height='100%' fill='white'/>\n"
-        "<g transform='translate({2} {2})'>\n{3}</g>\n</svg>\n",
-        svg_width + 2 * svg_margin, drawing.y + 2 * svg_margin, svg_margin, drawing.body);
+    return svg_document("Pageblocks", svg_width, drawing.y, drawing.body);
 }
 
 }  // namespace pagetune

@@ -6,6 +6,7 @@
 #include "doctor/diagnosis.hpp"
 #include "model/blocks.hpp"
 #include "model/groups.hpp"
+#include "report/holders.hpp"
 #include "report/json.hpp"
 #include "report/pagesets.hpp"
 #include "report/table.hpp"
@@ -128,15 +129,18 @@ Report diff_report(const Snapshot& before, const Snapshot& after, std::optional<
                           {"before", limits_json(change.before)},
                           {"after", limits_json(change.after)}});
 
-    const bool changed = !limits.empty() || !values.empty();
+    const auto holders = holder_changes(before.memory.account, after.memory.account);
+    const bool changed = !limits.empty() || !values.empty() || !holders.empty();
     const bool has_limits = !before.zones.empty() && !after.zones.empty();
     const auto text =
+        (holders.empty() ? "" : table_of(holders) + '\n') +
         (!has_limits      ? "The limits were not compared, since that takes two whole zoneinfos.\n"
          : limits.empty() ? "No limit differs.\n"
                           : limit_changes_table(before, after)) +
         (values.empty() ? "" : '\n' + table_of(values)) + page_size_note(before);
     return {{{"changed", changed},
              {"seconds", or_null(seconds)},
+             {"holders", json_of(holders)},
              {"limits", limits},
              {"values", json_of(values)}},
             changed ? text : "There is no difference.\n"};

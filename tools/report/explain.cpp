@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "model/report_account.hpp"
 #include "report/evidence.hpp"
+#include "report/holders.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
 
@@ -29,20 +30,6 @@ Json trials_json(const Replay& replay) {
 
 Json bytes_or_null(std::optional<std::uint64_t> kib) {
     return kib ? Json(*kib * 1024) : Json();
-}
-
-Json holders_json(const Account& account) {
-    Json holders = Json::array();
-    for (const auto& holder : account.holders) {
-        auto& item = holders.emplace_back(Json{{"kind", name_of(holder.kind)},
-                                               {"name", text_or_null(holder.name)},
-                                               {"bytes", holder.kib * 1024}});
-        if (holder.count > 0)
-            item["count"] = holder.count;
-        if (holder.is_estimate)
-            item["estimated"] = true;
-    }
-    return holders;
 }
 
 Json victims_json(const MemoryReport& report) {

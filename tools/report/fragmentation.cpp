@@ -103,7 +103,7 @@ const char* explain_stop(Stop reason) {
 }  // namespace
 
 Report frag_report(const Survey& survey) {
-    const auto& [snapshot, map, ranges, why_no_map, cache_pages, has_cma] = survey;
+    const auto& [snapshot, map, ranges, why_no_map, cache_pages, has_cma, pinning] = survey;
     Records zones;
     std::string obstacles;
     for (const auto& area : snapshot.free_areas) {
@@ -117,14 +117,15 @@ Report frag_report(const Survey& survey) {
         types.emplace_back(area_record(area, snapshot.page_size))
             .push_back({"type", nullptr, area.type});
 
-    const Json json = {{"page_size", snapshot.page_size},
-                       {"has_map", !map.empty()},
-                       {"zones", json_of(zones)},
-                       {"types", json_of(types)},
-                       {"ranges", ranges_json(ranges, snapshot.page_size)}};
+    const Json json = {
+        {"page_size", snapshot.page_size}, {"has_map", !map.empty()},
+        {"zones", json_of(zones)},         {"pinned_by", pinning_json(pinning)},
+        {"types", json_of(types)},         {"ranges", ranges_json(ranges, snapshot.page_size)}};
     return {json,
             fmt::format(
-                "{}\nFree pieces by order:\n{}{}\n{}{}{}", table_of(zones) + obstacles,
+                "{}\nFree pieces by order:\n{}{}\n{}{}{}",
+                table_of(zones) + obstacles + (pinning.blocks == 0 ? "" : "\n") +
+                    pinning_text(pinning, 8),
                 orders_table(snapshot.free_areas),
                 snapshot.free_types.empty() ? "" : '\n' + orders_table(snapshot.free_types),
                 map.empty() ? wrap(fmt::format("There is no map of the blocks, so no costs: {}.",

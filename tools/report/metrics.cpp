@@ -98,6 +98,19 @@ void add_pressure_metrics(const Snapshot& snapshot, Metrics& metrics) {
         metrics.push_back(waits);
 }
 
+void add_holder_metrics(const Memory& memory, Metrics& metrics) {
+    Metric held{"memory_bytes", "Memory by kind of holder. The kinds add up to MemTotal."};
+    for (std::size_t kind = 0; kind < holder_kind_names.size(); kind++)
+        held.samples.emplace_back(Labels{{"kind", holder_kind_names.at(kind)}},
+                                  kib_of(memory.account, static_cast<HolderKind>(kind)) * 1024);
+    if (memory.account.is_whole)
+        metrics.push_back(held);
+    if (memory.dying_cgroups)
+        metrics.push_back({"dying_cgroups",
+                           "Cgroups that were removed, and are still in memory.",
+                           {{Labels(), *memory.dying_cgroups}}});
+}
+
 void add_isolation_metrics(const Snapshot& snapshot, Metrics& metrics) {
     Metric sent{"noise_total",
                 "What was sent to an isolated CPU while the noise hook was attached."};
@@ -207,6 +220,7 @@ std::string metrics_report(const Snapshot& snapshot, bool per_cpu, Format format
     add_machine_metrics(snapshot, metrics);
     add_setting_metrics(snapshot, metrics);
     add_pressure_metrics(snapshot, metrics);
+    add_holder_metrics(snapshot.memory, metrics);
     add_zone_metrics(snapshot, metrics);
     add_watermark_metrics(snapshot, metrics);
     add_isolation_metrics(snapshot, metrics);

@@ -51,7 +51,8 @@ std::string resizing_text(const Snapshot& machine, const PoolResult& result, boo
         text +=
             wrap(fmt::format("That is not the {} wanted: {}.", result.wanted, why_short(result)));
     if (!result.obstacles.empty())
-        text += obstacles_text(result.obstacles, fmt::format("node {}", result.node));
+        text += obstacles_text(result.obstacles, fmt::format("node {}", result.node)) +
+                pinning_text(result.pinning, 5);
     else if (result.stopped_by == Stop::blocked || !result.blocked.empty())
         text += ranges_text(result.blocked, machine.page_size) + what_would_help(result.blocked);
     return text;
@@ -84,7 +85,8 @@ Report pools_report(const Survey& survey, const std::vector<HugePool>& pools) {
     const Json json = {{"page_size", survey.machine.page_size},
                        {"has_map", survey.why_no_map.empty()},
                        {"zeroing", zeroing},
-                       {"pools", list}};
+                       {"pools", list},
+                       {"pinned_by", pinning_json(survey.pinning)}};
     const bool has_more = std::ranges::any_of(
         list, [](const Json& pool) { return !pool["more_at_no_cost"].is_null(); });
     return {
@@ -96,7 +98,7 @@ Report pools_report(const Survey& survey, const std::vector<HugePool>& pools) {
                             page_size_note(survey.machine)
                       : "") +
             (survey.why_no_map.empty()
-                 ? ""
+                 ? pinning_text(survey.pinning, 0)
                  : wrap(fmt::format("There is no map, so no costs: {}.", survey.why_no_map)))};
 }
 
@@ -115,7 +117,8 @@ Report resize_report(const Snapshot& machine, std::uint64_t size, std::uint64_t 
                          {"left_to_kernel", result.left_to_kernel},
                          {"stopped_by", stop_json(result.stopped_by)},
                          {"blocked_ranges", ranges_json(result.blocked, machine.page_size)},
-                         {"obstacles", obstacles_json(result.obstacles)}});
+                         {"obstacles", obstacles_json(result.obstacles)},
+                         {"pinned_by", pinning_json(result.pinning)}});
         text += resizing_text(machine, result, dry_run);
         total += result.after;
     }

@@ -28,6 +28,9 @@ constexpr std::array known_files = {
     Known{"proc/pagetypeinfo", Role::proc_file},
     Known{"proc/vmstat", Role::proc_file},
     Known{"proc/meminfo", Role::proc_file},
+    Known{"proc/slabinfo", Role::proc_file},
+    Known{"proc/vmallocinfo", Role::proc_file},
+    Known{"proc/allocinfo", Role::proc_file},
     Known{"proc/*info.txt", Role::proc_file},
     Known{"proc/vmstat.txt", Role::proc_file},
     Known{"proc/version", Role::proc_file},
@@ -36,6 +39,10 @@ constexpr std::array known_files = {
     Known{"proc/sys/vm/*", Role::setting},
     Known{"proc/sys/kernel/numa_balancing", Role::setting},
     Known{"proc/sys/kernel/osrelease", Role::setting},
+    Known{"proc/modules", Role::setting},
+    Known{"proc/net/sockstat", Role::setting},
+    Known{"proc/spl/kstat/zfs/arcstats", Role::setting},
+    Known{"proc/sysvipc/shm", Role::setting},
     // As a copy of /proc alone has them.
     Known{"sys/vm/*", Role::setting},
     Known{"sys/kernel/numa_balancing", Role::setting},
@@ -48,6 +55,10 @@ constexpr std::array known_files = {
     Known{"sys/devices/system/node/node*/hugepages/*/*_hugepages", Role::setting},
     Known{"sys/kernel/mm/hugepages/*/*_hugepages", Role::setting},
     Known{"sys/fs/cgroup/cgroup.controllers", Role::setting},
+    Known{"sys/devices/virtual/block/zram*/mm_stat", Role::setting},
+    Known{"sys/kernel/debug/hv-balloon", Role::setting},
+    Known{"sys/kernel/debug/vmmemctl", Role::setting},
+    Known{"sys/fs/cgroup/cgroup.stat", Role::setting},
     Known{"sys/fs/cgroup/cgroup.type", Role::setting},
     Known{"sys/fs/cgroup/**cpuset.cpus.*", Role::setting},
     Known{"sys/kernel/mm/pagetune/isolated_cpus", Role::setting},
@@ -75,8 +86,8 @@ bool matches(const Known& known, const std::string& name) {
 
 Role role_by_own_name(const std::string& name) {
     const auto lower = lower_case(name);
-    for (const auto* file :
-         {"zoneinfo", "buddyinfo", "pagetypeinfo", "vmstat", "meminfo", "version"})
+    for (const auto* file : {"zoneinfo", "buddyinfo", "pagetypeinfo", "vmstat", "meminfo",
+                             "slabinfo", "vmallocinfo", "version"})
         if (lower == file || lower == std::string(file) + ".txt")
             return Role::proc_file;
     for (const auto* start : {"dmesg", "kern.log", "messages", "syslog", "journal"})

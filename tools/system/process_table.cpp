@@ -22,17 +22,6 @@ TaskStat stat_of(std::uint64_t pid) {
     return stat_in(fmt::format("/proc/{}", pid));
 }
 
-// A process may end while its folder is being read.
-std::vector<std::uint32_t> numbers_in(const Path& folder) {
-    std::vector<std::uint32_t> numbers;
-    std::error_code gone;
-    for (std::filesystem::directory_iterator entry(folder, gone); entry != end(entry);
-         entry.increment(gone))
-        if (const auto number = to_number(entry->path().filename().string()))
-            numbers.push_back(*number);
-    return numbers;
-}
-
 void visit_mapped(int pagemap, std::uint64_t page, std::uint64_t end,
                   const std::function<void(std::uint64_t)>& visit) {
     constexpr std::uint64_t present = std::uint64_t{1} << 63;
@@ -52,6 +41,17 @@ void visit_mapped(int pagemap, std::uint64_t page, std::uint64_t end,
 
 }  // namespace
 
+// A process may end while its folder is being read.
+std::vector<std::uint32_t> numbered_folders(const Path& folder) {
+    std::vector<std::uint32_t> numbers;
+    std::error_code gone;
+    for (std::filesystem::directory_iterator entry(folder, gone); entry != end(entry);
+         entry.increment(gone))
+        if (const auto number = to_number(entry->path().filename().string()))
+            numbers.push_back(*number);
+    return numbers;
+}
+
 bool is_stopped(pid_t pid) {
     const char state = stat_of(pid).task.state;
     return state == 'T' || state == 't';
@@ -59,7 +59,7 @@ bool is_stopped(pid_t pid) {
 
 std::vector<pid_t> children_of(pid_t parent) {
     std::vector<pid_t> children;
-    for (const auto pid : numbers_in("/proc"))
+    for (const auto pid : numbered_folders("/proc"))
         if (std::cmp_equal(stat_of(pid).parent, parent))
             children.push_back(static_cast<pid_t>(pid));
     return children;
@@ -75,8 +75,8 @@ std::string describe_process(pid_t pid) {
 
 std::vector<Task> list_tasks() {
     std::vector<Task> tasks;
-    for (const auto pid : numbers_in("/proc"))
-        for (const auto thread : numbers_in(fmt::format("/proc/{}/task", pid)))
+    for (const auto pid : numbered_folders("/proc"))
+        for (const auto thread : numbered_folders(fmt::format("/proc/{}/task", pid)))
             if (auto task = stat_in(fmt::format("/proc/{}/task/{}", pid, thread)).task;
                 task.thread != 0) {
                 task.pid = pid;

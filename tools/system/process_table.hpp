@@ -7,8 +7,12 @@
 #include <functional>
 
 #include "model/noise.hpp"
+#include "system/files.hpp"
 
 namespace pagetune {
+
+// The processes in /proc, or the threads in a task folder.
+std::vector<std::uint32_t> numbered_folders(const Path& folder);
 
 bool is_stopped(pid_t pid);
 std::vector<pid_t> children_of(pid_t parent);

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "model/system_account.hpp"
 #include "parse/samples.hpp"
 #include "parse/snapshot_file.hpp"
 #include "system/contents.hpp"
@@ -15,6 +16,7 @@
 #include "system/folder.hpp"
 #include "system/logs.hpp"
 #include "system/machine_roots.hpp"
+#include "system/memory_facts.hpp"
 
 namespace pagetune {
 namespace {
@@ -156,7 +158,7 @@ Path choose(Gathered& gathered, Samples& chosen) {
             const bool same_machine = root_of(candidate.name) == root;
             if (same_machine && !chosen.contains(format))
                 chosen[format] = std::move(sections);
-            else if (format->stands_alone && same_machine)
+            else if (format->stands_alone ? same_machine : format->names_holders)
                 gathered.left_out.push_back(
                     fmt::format("another {} in {}", format->name, candidate.name));
             else if (format->stands_alone)
@@ -165,7 +167,7 @@ Path choose(Gathered& gathered, Samples& chosen) {
     return root;
 }
 
-void add_settings(const Path& input, Gathered& gathered, const Path& root, Snapshot& snapshot) {
+void add_settings(const Path& input, Gathered& gathered, const Path& root, Evidence& evidence) {
     if (!gathered.contents.is_bundle)
         return;
     const bool live = is_live(input / root);
@@ -174,8 +176,9 @@ void add_settings(const Path& input, Gathered& gathered, const Path& root, Snaps
     // It may be a copy of /proc alone.
     const bool has_proc = !files.subfolders(top / "proc").empty();
     const Host host{.proc = has_proc ? top / "proc" : top, .sys = top / "sys", .files = files};
-    snapshot.topology = read_topology(host.sys, host.files);
-    add_single_values(host, snapshot);
+    evidence.snapshot.topology = read_topology(host.sys, host.files);
+    add_single_values(host, evidence.snapshot);
+    add_small_facts(host, evidence.facts);
 }
 
 // `taken` is the name of the one that is judged, if any.
@@ -223,12 +226,14 @@ void check_enough(const Path& input, const Wanted& wanted, const Evidence& evide
     const auto& snapshot = evidence.snapshot;
     const bool has_some = !snapshot.partial_zones.empty() || !snapshot.free_areas.empty() ||
                           !snapshot.vmstat.empty() || !snapshot.features.empty() ||
-                          evidence.has_log || wanted.pools;
+                          evidence.has_log || wanted.pools || wanted.holders ||
+                          !snapshot.memory.account.holders.empty();
     if (!snapshot.zones.empty() || (wanted.zones == Zones::optional && has_some))
         return;
-    auto cause =
-        fmt::format("{} has no zoneinfo{}", input_name(input),
-                    wanted.zones == Zones::optional ? ", buddyinfo, pagetypeinfo or vmstat" : "");
+    auto cause = fmt::format("{} has no zoneinfo{}", input_name(input),
+                             wanted.zones == Zones::optional
+                                 ? ", buddyinfo, pagetypeinfo, vmstat, meminfo or slabinfo"
+                                 : "");
     if (!evidence.found.empty())
         cause += "; it has " + evidence.found[0];
     if (!evidence.left_out.empty())
@@ -270,15 +275,17 @@ Evidence read_evidence(const Path& input, const Wanted& wanted) {
                 return each.first->stands_alone && each.first->name != "zoneinfo";
             });
         evidence = read_samples(chosen, wanted.zones == Zones::optional);
-        add_settings(input, gathered, root, evidence.snapshot);
+        add_settings(input, gathered, root, evidence);
         leave_other_snapshots(gathered, "", root);
     }
     add_logs(gathered, root, wanted.reports, evidence);
     std::ranges::move(gathered.left_out, std::back_inserter(evidence.left_out));
     evidence.passed_over = std::move(gathered.contents.passed_over);
     evidence.is_whole = gathered.is_whole;
-    check_enough(input, wanted, evidence);
     apply_page_size(input, wanted.page_size, evidence.snapshot);
+    if (evidence.snapshot.memory.account.holders.empty())
+        evidence.snapshot.memory = account_for(evidence.snapshot, evidence.facts);
+    check_enough(input, wanted, evidence);
     if (evidence.series && !evidence.snapshot.page_size_assumed)
         for (auto* sample : {&evidence.series->first, &evidence.series->last})
             apply_page_size(input, evidence.snapshot.page_size, *sample);

@@ -12,8 +12,9 @@ struct Wanted {
     Detail detail = Detail::everything;
     Zones zones = Zones::required;
     std::optional<std::uint64_t> page_size;
-    ReportSink reports;  // logs are read only with this
-    bool pools = false;  // they alone are enough
+    ReportSink reports;    // logs are read only with this
+    bool pools = false;    // they alone are enough
+    bool holders = false;  // the caller says what is missing
 };
 
 // A snapshot, a text with /proc files, a folder or an archive. "-" is standard input.

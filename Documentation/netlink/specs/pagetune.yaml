@@ -78,6 +78,11 @@ definitions:
     type: const
     value: 38
   -
+    name: trace-period
+    doc: One sample of the trace stands for so many pages.
+    type: const
+    value: 512
+  -
     name: source
     type: enum
     value-start: 1
@@ -128,12 +133,23 @@ definitions:
     doc: Requests and replies give a hook by its name, and a lease likewise.
     type: enum
     value-start: 1
-    entries: [stat, hugeclear, noise, shield]
+    entries: [stat, hugeclear, noise, shield, trace]
   -
     name: lease
     type: enum
     value-start: 1
-    entries: [settings, numa-stat, stat, hugeclear, compact, guard, noise, hooks]
+    entries: [settings, numa-stat, stat, hugeclear, compact, guard, noise, hooks, census,
+              trace]
+  -
+    name: owner-kind
+    type: enum
+    value-start: 1
+    # From slab to nameless they pin their blocks. The last three of those are what a
+    # search is for; a stale-vmalloc area's caller has been unloaded. kernel-data,
+    # per-cpu-data and pipe only hold pages. held is for the results of a search.
+    entries: [free, per-cpu-list, anonymous, shared, cache, hugetlb, zsmalloc, balloon,
+              poisoned, reserved, slab, page-table, memmap, vmalloc, module, page-pool,
+              stale-vmalloc, charged, nameless, kernel-data, per-cpu-data, pipe, held]
 
 attribute-sets:
   -
@@ -370,6 +386,31 @@ attribute-sets:
       - {name: order, type: u32}
       - {name: zeroed, type: u32, doc: Free pages that a fault need not clear.}
   -
+    name: owner
+    doc: The last four are for the kind held, and the first three of those are ids.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: id, type: u32}
+      - {name: kind, type: u32, enum: owner-kind}
+      - {name: pages, type: u64}
+      - {name: name, type: string, doc: "Of the cache, caller, device or variable."}
+      - {name: module, type: string, doc: "For a page-pool, the device's driver."}
+      - {name: cgroup, type: u32, doc: The inode number of the one that is charged.}
+      - {name: searched, type: u32, doc: What the census took the pages for.}
+      - {name: holder, type: u32, doc: The last object on the way to them.}
+      - {name: points-at, type: u32, doc: A module that this object points into.}
+      - {name: leaked, type: flag, doc: Nothing points at this object.}
+  -
+    name: site
+    doc: One stack and process whose sampled pages are still in use.
+    attributes:
+      - {name: function, type: string, multi-attr: true,
+         doc: "From the allocator out, up to the first in a module; empty if it has gone."}
+      - {name: module, type: string, doc: Of the last function.}
+      - {name: process, type: string, doc: Missing for an interrupt.}
+      - {name: samples, type: u32}
+      - {name: nameless, type: u32, doc: Those of them on pages of that kind.}
+  -
     name: pagetune
     doc: Requests, and the replies that have no set of their own.
     attributes:
@@ -439,6 +480,18 @@ attribute-sets:
       - {name: pool-frees, type: u64, doc: Pages that went back to a pool.}
       - {name: zeroing, type: flag, doc: Faults skip what pool-zero has written.}
       - {name: keep-zeroing, type: flag}
+      - {name: pins, type: flag}
+      - {name: search, type: flag}
+      - name: pin-records
+        type: binary
+        doc: |
+          Three u16 for each owner in each block; the block's number counted from pfn,
+          the owner's id, and its pages there. The id 0 is for all past the 31st.
+      - {name: percent, type: u32}
+      - {name: pass, type: u32}
+      - {name: period, type: u32, doc: One page in so many is searched for.}
+      - {name: owner, type: nest, nested-attributes: owner}
+      - {name: site, type: nest, nested-attributes: site}
   -
     name: event
     attributes:
@@ -674,7 +727,7 @@ operations:
       name: lease-get
       doc: |
         The temporary state that sockets hold, of the kinds settings, numa-stat,
-        hugeclear, hooks, stat, compact, guard and noise.
+        hugeclear, hooks, stat, compact, guard, noise, census and trace.
       attribute-set: pagetune
       do:
         reply:
@@ -789,6 +842,36 @@ operations:
       do:
         request:
           attributes: [force, dry-run, assume-partitions, enabled]
+    -
+      name: census-step
+      doc: |
+        Does a bounded part of this socket's census, and says if there is more. With
+        replace it starts one, which may give pins, and go on to a search. bytes is how
+        much the search has read, and nanoseconds how long the trace hook has been
+        attached. Off while the kernel is locked down for confidentiality.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [replace, pins, search]
+        reply:
+          attributes: [more, percent, pass, period, bytes, nanoseconds, pfn, order,
+                       pin-records]
+    -
+      name: census-get
+      doc: This socket's complete census, one nest in each message.
+      attribute-set: pagetune
+      dump:
+        reply:
+          attributes: [owner, site]
+    -
+      name: trace-start
+      doc: |
+        Has the trace hook attached until this socket closes or sends release. Noisy
+        unless it is attached already. A census gives its samples.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions]
 
 mcast-groups:
   list:

@@ -93,7 +93,8 @@
 	"stat", \
 	"hugeclear", \
 	"noise", \
-	"shield"
+	"shield", \
+	"trace"
 
 #define PAGETUNE_LEASE_NAMES \
 	"settings", \
@@ -103,6 +104,33 @@
 	"compact", \
 	"guard", \
 	"noise", \
-	"hooks"
+	"hooks", \
+	"census", \
+	"trace"
+
+#define PAGETUNE_OWNER_KIND_NAMES \
+	"free", \
+	"per-cpu-list", \
+	"anonymous", \
+	"shared", \
+	"cache", \
+	"hugetlb", \
+	"zsmalloc", \
+	"balloon", \
+	"poisoned", \
+	"reserved", \
+	"slab", \
+	"page-table", \
+	"memmap", \
+	"vmalloc", \
+	"module", \
+	"page-pool", \
+	"stale-vmalloc", \
+	"charged", \
+	"nameless", \
+	"kernel-data", \
+	"per-cpu-data", \
+	"pipe", \
+	"held"
 
 #endif

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/ctype.h>
+#include <linux/hugetlb.h>
+#include <linux/memory_hotplug.h>
+#include <linux/module.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+#ifdef CONFIG_ARM64
+#include <asm/virt.h>
+#endif
+
+#include "compat/addresses.h"
+#include "compat/pages.h"
+#include "compat/symbols.h"
+#include "probes.h"
+
+typedef struct vmap_area *find_area_fn(unsigned long address);
+typedef struct module *find_module_fn(unsigned long address);
+typedef void offline_fn(void);
+
+DEFINE_STATIC_CALL_NULL(pt_find_vmap_area, find_area_fn);
+DEFINE_STATIC_CALL_NULL(pt_find_module, find_module_fn);
+DEFINE_STATIC_CALL_NULL(pt_offline_freeze, offline_fn);
+DEFINE_STATIC_CALL_NULL(pt_offline_thaw, offline_fn);
+
+static unsigned long image_start, image_end;
+static const char *why_off;
+
+/*
+ * Pages without a mark may then belong to a guest, or to the hypervisor. Reading one ends in a
+ * machine check, or in a panic at EL2, and no exception table catches either.
+ */
+static bool hosts_confidential_guests(void)
+{
+#if defined(CONFIG_INTEL_TDX_HOST) && defined(X86_FEATURE_TDX_HOST_PLATFORM)
+	return boot_cpu_has(X86_FEATURE_TDX_HOST_PLATFORM);
+#elif defined(CONFIG_ARM64) && defined(PT_HAVE_PAGE_OWNERS)
+	return is_protected_kvm_enabled();
+#else
+	return false;
+#endif
+}
+
+static const char *look_up(void)
+{
+	if (!__is_defined(PT_HAVE_PAGE_OWNERS))
+		return "this kernel marks its pages in no way that we know";
+	if (hosts_confidential_guests())
+		return "a host of TDX or of protected KVM has pages that must not be read";
+	image_start = (unsigned long)pt_variable("_stext");
+	/* Without CONFIG_KALLSYMS_ALL only text has symbols. The constants lie before this one. */
+	image_end = (unsigned long)(pt_variable("__bss_stop") ?: pt_variable("_einittext"));
+	if (!image_start || !image_end || !pt_bind(pt_find_vmap_area, "find_vmap_area") ||
+	    !pt_bind(pt_find_module, "__module_address") ||
+	    !pt_bind(pt_offline_freeze, "page_offline_freeze") ||
+	    !pt_bind(pt_offline_thaw, "page_offline_thaw"))
+		return pt_why_no_symbol("a function that looks up addresses was not found");
+	return NULL;
+}
+
+int pt_addresses_init(void)
+{
+	why_off = look_up();
+	return 0;
+}
+
+const char *pt_addresses_off(void)
+{
+	return why_off;
+}
+
+void pt_reading_begin(void)
+{
+	static_call(pt_offline_freeze)();
+}
+
+void pt_reading_end(void)
+{
+	static_call(pt_offline_thaw)();
+}
+
+bool pt_in_kernel_image(unsigned long address)
+{
+	return address >= image_start && address < image_end;
+}
+
+unsigned long pt_module_at(unsigned long address, char *name)
+{
+	struct module *module;
+
+	/* Older kernels want preemption off, and newer ones RCU. */
+	rcu_read_lock();
+	preempt_disable();
+	module = static_call(pt_find_module)(address);
+	if (name)
+		strscpy(name, module ? module->name : "", MODULE_NAME_LEN);
+	preempt_enable();
+	rcu_read_unlock();
+	return (unsigned long)module;
+}
+
+struct page *pt_direct_map_page(unsigned long address)
+{
+	if (address < PAGE_OFFSET || address >= (unsigned long)VMALLOC_START ||
+	    !virt_addr_valid((void *)address))
+		return NULL;
+	return pfn_to_online_page(PHYS_PFN(__pa((void *)address)));
+}
+
+/* find_vm_area() itself would follow the pointer after it has dropped the lock. */
+bool pt_vmalloc_area_at(unsigned long address, struct pt_vmalloc_area *area)
+{
+	struct vmap_area *node = static_call(pt_find_vmap_area)(address);
+	struct vm_struct *descriptor, copy;
+
+	if (!node || copy_from_kernel_nofault(&descriptor, &node->vm, sizeof(node->vm)) ||
+	    !pt_direct_map_page((unsigned long)descriptor) ||
+	    copy_from_kernel_nofault(&copy, descriptor, sizeof(copy)))
+		return false;
+	*area = (struct pt_vmalloc_area){
+		.start = (unsigned long)copy.addr,
+		.end = (unsigned long)copy.addr + copy.size,
+		.caller = (unsigned long)copy.caller,
+		.descriptor = (unsigned long)descriptor,
+		.node = (unsigned long)node,
+	};
+	return copy.flags & VM_ALLOC && address >= area->start && address < area->end;
+}
+
+bool pt_page_may_be_read(struct page *page)
+{
+	return !PageHWPoison(page) && (PageSlab(compound_head(page)) || !PageOffline(page));
+}
+
+/* Parts of the image are freed after boot, and stay mapped there. */
+bool pt_static_may_be_read(unsigned long address)
+{
+	struct page *page = pt_in_kernel_image(address) ?
+			    pfn_to_online_page(PHYS_PFN(__pa_symbol(address))) :
+			    pt_direct_map_page(address);
+
+	return page && PageReserved(page) && !PageHWPoison(page);
+}
+
+/* Not users' data, nor free memory, which may be unaccepted, nor a hole in a section. */
+static bool is_kernels_ram(struct page *page)
+{
+	struct page *head = compound_head(page);
+	unsigned long flags = pt_page_flags(head);
+
+	if (!pt_page_may_be_read(page))
+		return false;
+	if (PageSlab(head))
+		return true;
+	if (flags & BIT(PG_reserved))
+		return page_is_ram(page_to_pfn(page));
+	return !(flags & BIT(PG_lru)) && (flags & BIT(PG_head) ? !PageHuge(head) : page_ref_count(head));
+}
+
+/* A stale pointer can lead anywhere, even to a device's registers, where a read has effects. */
+static bool may_be_read(unsigned long address)
+{
+	struct page *page = pt_direct_map_page(address);
+	struct pt_vmalloc_area area;
+
+	if (page)
+		return is_kernels_ram(page);
+	if (pt_in_kernel_image(address))
+		return pt_static_may_be_read(address);
+	return pt_module_at(address, NULL) ||
+	       (is_vmalloc_addr((void *)address) && pt_vmalloc_area_at(address, &area));
+}
+
+static bool read_ram(void *to, unsigned long address, size_t size)
+{
+	return may_be_read(address) && !copy_from_kernel_nofault(to, (void *)address, size);
+}
+
+unsigned long pt_peek(unsigned long address)
+{
+	unsigned long word;
+
+	return IS_ALIGNED(address, sizeof(word)) && read_ram(&word, address, sizeof(word)) ?
+	       word : 0;
+}
+
+u32 pt_peek_u32(unsigned long address)
+{
+	u32 word;
+
+	return IS_ALIGNED(address, sizeof(word)) && read_ram(&word, address, sizeof(word)) ?
+	       word : 0;
+}
+
+/* What is not plain text is no name, but whatever took a freed name's place. */
+void pt_peek_name(unsigned long address, char *name, size_t size)
+{
+	size_t length;
+
+	for (length = 0; length < size - 1; length++) {
+		if (!read_ram(&name[length], address + length, 1) ||
+		    (name[length] && (!isascii(name[length]) || !isprint(name[length])))) {
+			length = 0;
+			break;
+		}
+		if (!name[length])
+			break;
+	}
+	name[length] = '\0';
+}
+
+/* Another module may have been loaded in its place, but hardly with a call that ends there. */
+bool pt_caller_is_loaded(unsigned long caller)
+{
+	struct {
+		u8 opcode;
+		s32 distance;
+	} __packed call;
+
+	if (pt_in_kernel_image(caller))
+		return true;
+	if (!pt_module_at(caller, NULL))
+		return false;
+	if (IS_ENABLED(CONFIG_ARM64))
+		return pt_peek_u32(caller - 4) >> 26 == 0x25;
+	return read_ram(&call, caller - sizeof(call), sizeof(call)) && call.opcode == 0xe8 &&
+	       pt_in_kernel_image(caller + call.distance);
+}
+
+void pt_symbol_name(unsigned long address, char *name, size_t size)
+{
+	snprintf(name, size, "%ps", (void *)address);
+	*(isdigit(*name) ? name : strchrnul(name, ' ')) = '\0';
+}

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cgroup.h>
+#include <linux/hugetlb.h>
+#include <linux/memcontrol.h>
+#include <linux/memory_hotplug.h>
+#include <linux/sizes.h>
+
+#include "compat/addresses.h"
+#include "compat/pages.h"
+#include "compat/pieces.h"
+#include "compat/slabs.h"
+#include "probes.h"
+
+/* The least that pfn_to_online_page() tells apart: a subsection. */
+#define ONLINE_PAGES	(SZ_2M >> PAGE_SHIFT)
+
+#ifdef PT_HAVE_NET_PAGE_POOL
+#include "compat/net_page_pool.h"
+
+#ifndef PP_MAGIC_MASK
+#define PP_MAGIC_MASK	(~3UL)
+#endif
+
+static unsigned long page_pool_of(struct page *head)
+{
+	return (READ_ONCE(head->pp_magic) & PP_MAGIC_MASK) == PP_SIGNATURE ?
+	       (unsigned long)READ_ONCE(head->pp) : 0;
+}
+
+unsigned long pt_page_pool_device(unsigned long key)
+{
+	return pt_peek_member(key, struct page_pool, p.dev);
+}
+#else
+static unsigned long page_pool_of(struct page *head)
+{
+	return 0;
+}
+
+unsigned long pt_page_pool_device(unsigned long key)
+{
+	return 0;
+}
+#endif
+
+#if defined(PT_HAVE_PAGE_OWNERS) && defined(CONFIG_MEMCG)
+static unsigned long charge_of(struct page *head)
+{
+	unsigned long data = READ_ONCE(head->memcg_data);
+
+	return data & MEMCG_DATA_KMEM ? ALIGN_DOWN(data, sizeof(void *)) : 0;
+}
+
+u64 pt_charged_cgroup(unsigned long key)
+{
+	unsigned long memcg = pt_peek_member(key, struct obj_cgroup, memcg);
+	unsigned long cgroup = pt_peek_member(memcg, struct mem_cgroup, css.cgroup);
+
+	/* What has taken a freed one's place must not get out. An id has no upper half. */
+	return (u32)pt_peek_member(pt_peek_member(cgroup, struct cgroup, kn), struct kernfs_node,
+				   id);
+}
+#else
+static unsigned long charge_of(struct page *head)
+{
+	return 0;
+}
+
+u64 pt_charged_cgroup(unsigned long key)
+{
+	return 0;
+}
+#endif
+
+/* A page that is only in the swap cache has no mapping. */
+static enum pagetune_owner_kind user_kind(struct page *head, unsigned long flags)
+{
+	unsigned long mapping = (unsigned long)READ_ONCE(head->mapping);
+
+	if (mapping & 1)
+		return PAGETUNE_OWNER_KIND_ANONYMOUS;
+	if (!(flags & BIT(PG_swapbacked)))
+		return PAGETUNE_OWNER_KIND_CACHE;
+	return mapping ? PAGETUNE_OWNER_KIND_SHARED : PAGETUNE_OWNER_KIND_ANONYMOUS;
+}
+
+static bool has_type(struct page *page)
+{
+	return READ_ONCE(page->page_type) != UINT_MAX;
+}
+
+/* The order of the tests matters: slabs, page tables and drivers reuse the other fields. */
+static enum pagetune_owner_kind kind_of(struct page *head, unsigned long flags, unsigned long *key)
+{
+	if (flags & BIT(PG_reserved))
+		return PAGETUNE_OWNER_KIND_RESERVED;
+	if (PageSlab(head)) {
+		*key = pt_slab_cache_of(head);
+		return PAGETUNE_OWNER_KIND_SLAB;
+	}
+	if (flags & BIT(PG_head) && PageHuge(head))
+		return PAGETUNE_OWNER_KIND_HUGETLB;
+	if (flags & BIT(PG_lru))
+		return user_kind(head, flags);
+	if (PageHWPoison(head))
+		return PAGETUNE_OWNER_KIND_POISONED;
+	if (PageOffline(head))
+		return PAGETUNE_OWNER_KIND_BALLOON;
+	if (PageTable(head)) {
+		*key = charge_of(head);
+		return PAGETUNE_OWNER_KIND_PAGE_TABLE;
+	}
+	/* Unaccepted memory has a type, and a page that is being freed is on no list. */
+	if (!(flags & BIT(PG_head)) && !page_ref_count(head))
+		return pt_page_is_listed(head) && !has_type(head) ?
+		       PAGETUNE_OWNER_KIND_PER_CPU_LIST : PAGETUNE_OWNER_KIND_FREE;
+	*key = page_pool_of(head);
+	if (*key)
+		return PAGETUNE_OWNER_KIND_PAGE_POOL;
+	if (READ_ONCE(head->mapping) || has_type(head)) {
+		if (pt_driver_can_move(head))
+			return PAGETUNE_OWNER_KIND_ZSMALLOC;
+		if (READ_ONCE(head->mapping))
+			return user_kind(head, flags);
+	}
+	*key = charge_of(head);
+	return *key ? PAGETUNE_OWNER_KIND_CHARGED : PAGETUNE_OWNER_KIND_NAMELESS;
+}
+
+/*
+ * Without __GFP_COMP, and on a per-CPU list, the pages after the first have no mark. But every
+ * page that starts something has one: a reference, a type, a flag, or a place on a list.
+ */
+static bool is_unmarked(struct page *page)
+{
+	return !page_ref_count(page) && !pt_page_is_listed(page) && !has_type(page) &&
+	       !(pt_page_flags(page) & (BIT(PG_reserved) | BIT(PG_head)));
+}
+
+static unsigned long size_without_mark(unsigned long pfn)
+{
+	unsigned long pages = 1;
+
+	while (pages < MAX_ORDER_NR_PAGES && !(pfn & pages) &&
+	       is_unmarked(pfn_to_page(pfn + pages)))
+		pages *= 2;
+	return pages;
+}
+
+/* From @pfn to the end of its allocation. A racy order cannot lead past the stretch. */
+static void read_piece(unsigned long pfn, struct pt_piece *piece)
+{
+	struct page *page = pfn_to_page(pfn), *head = compound_head(page);
+	unsigned long flags = pt_page_flags(head), pages = 0;
+
+	piece->pfn = pfn;
+	piece->key = 0;
+	piece->kind = PAGETUNE_OWNER_KIND_FREE;
+	if (PageBuddy(page) && !PageSlab(head))
+		pages = pt_free_piece(pfn);
+	if (!pages) {
+		piece->kind = kind_of(head, flags, &piece->key);
+		pages = 1;
+		if (flags & BIT(PG_head))
+			pages <<= min_t(u32, compound_order(head), ilog2(MAX_ORDER_NR_PAGES));
+		else if (piece->kind >= PAGETUNE_OWNER_KIND_PAGE_POOL ||
+			 piece->kind == PAGETUNE_OWNER_KIND_PER_CPU_LIST)
+			pages = size_without_mark(pfn);
+	}
+	piece->pages = ALIGN(pfn + 1, pages) - pfn;
+}
+
+/* Most of memory is single pages on the LRU lists, so they have a loop of their own. */
+static unsigned long pass_user_pages(unsigned long pfn, unsigned long end, u64 *passed)
+{
+	struct page *page = pfn_to_page(pfn);
+
+	for (; pfn < end; pfn++, page++) {
+		unsigned long flags = pt_page_flags(page);
+
+		if ((flags & (BIT(PG_lru) | BIT(PG_head))) != BIT(PG_lru))
+			break;
+		passed[user_kind(page, flags)]++;
+	}
+	return pfn;
+}
+
+bool pt_next_kernel_piece(struct pt_stretch *stretch, struct pt_piece *piece)
+{
+	unsigned long pfn = stretch->pfn;
+
+	while (pfn < stretch->end) {
+		if (pfn >= stretch->online_end) {
+			stretch->online_end = min(ALIGN(pfn + 1, ONLINE_PAGES), stretch->end);
+			if (!pfn_to_online_page(pfn)) {
+				pfn = stretch->online_end;
+				continue;
+			}
+		}
+		pfn = pass_user_pages(pfn, stretch->online_end, stretch->passed);
+		if (pfn == stretch->online_end)
+			continue;
+		read_piece(pfn, piece);
+		pfn += piece->pages;
+		if (piece->kind >= PAGETUNE_OWNER_KIND_SLAB) {
+			stretch->pfn = pfn;
+			return true;
+		}
+		stretch->passed[piece->kind] += piece->pages;
+	}
+	stretch->pfn = pfn;
+	return false;
+}
+
+struct pt_piece pt_piece_around(struct page *page)
+{
+	unsigned long pfn = page_to_pfn(compound_head(page));
+	struct pt_piece piece;
+
+	while (pfn % MAX_ORDER_NR_PAGES && is_unmarked(pfn_to_page(pfn)))
+		pfn &= pfn - 1;
+	read_piece(pfn, &piece);
+	return piece;
+}
