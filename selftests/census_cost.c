@@ -20,8 +20,16 @@ static double time_steps(bool search)
 
 int main(void)
 {
+	double best = 1e18;
+
 	client = connect_client();
-	printf("{\n\"census\": %.0f,\n", time_steps(false));
+	/* The first may wake kswapd. */
+	for (int run = 0; run < 3; run++) {
+		double time = time_steps(false);
+
+		best = time < best ? time : best;
+	}
+	printf("{\n\"census\": %.0f,\n", best);
 	printf("\"search\": %.0f,\n", time_steps(true));
 	printf("\"pages\": %lu\n}\n",
 	       get_number(client->replies[0], PAGETUNE_A_BYTES) / getpagesize());

@@ -14,7 +14,7 @@
 /* The least that pfn_to_online_page() tells apart: a subsection. */
 #define ONLINE_PAGES	(SZ_2M >> PAGE_SHIFT)
 
-#ifdef PT_HAVE_NET_PAGE_POOL
+#ifdef PT_HAVE_PAGE_OWNERS
 #include "compat/net_page_pool.h"
 
 #ifndef PP_MAGIC_MASK
@@ -89,6 +89,19 @@ static bool has_type(struct page *page)
 	return READ_ONCE(page->page_type) != UINT_MAX;
 }
 
+static __always_inline enum pagetune_owner_kind kind_in_use(struct page *head, unsigned long flags,
+							    unsigned long *key)
+{
+	*key = page_pool_of(head);
+	if (*key)
+		return PAGETUNE_OWNER_KIND_PAGE_POOL;
+	if (READ_ONCE(head->mapping))
+		return pt_driver_can_move(head) ? PAGETUNE_OWNER_KIND_ZSMALLOC :
+						  user_kind(head, flags);
+	*key = charge_of(head);
+	return *key ? PAGETUNE_OWNER_KIND_CHARGED : PAGETUNE_OWNER_KIND_NAMELESS;
+}
+
 /* The order of the tests matters: slabs, page tables and drivers reuse the other fields. */
 static enum pagetune_owner_kind kind_of(struct page *head, unsigned long flags, unsigned long *key)
 {
@@ -110,34 +123,25 @@ static enum pagetune_owner_kind kind_of(struct page *head, unsigned long flags, 
 		*key = charge_of(head);
 		return PAGETUNE_OWNER_KIND_PAGE_TABLE;
 	}
-	/* Unaccepted memory has a type, and a page that is being freed is on no list. */
+	/* Unaccepted memory has a type. */
 	if (!(flags & BIT(PG_head)) && !page_ref_count(head))
-		return pt_page_is_listed(head) && !has_type(head) ?
-		       PAGETUNE_OWNER_KIND_PER_CPU_LIST : PAGETUNE_OWNER_KIND_FREE;
-	*key = page_pool_of(head);
-	if (*key)
-		return PAGETUNE_OWNER_KIND_PAGE_POOL;
-	if (READ_ONCE(head->mapping) || has_type(head)) {
-		if (pt_driver_can_move(head))
-			return PAGETUNE_OWNER_KIND_ZSMALLOC;
-		if (READ_ONCE(head->mapping))
-			return user_kind(head, flags);
-	}
-	*key = charge_of(head);
-	return *key ? PAGETUNE_OWNER_KIND_CHARGED : PAGETUNE_OWNER_KIND_NAMELESS;
+		return PAGETUNE_OWNER_KIND_FREE;
+	if (pt_driver_can_move(head))
+		return PAGETUNE_OWNER_KIND_ZSMALLOC;
+	return kind_in_use(head, flags, key);
 }
 
 /*
  * Without __GFP_COMP, and on a per-CPU list, the pages after the first have no mark. But every
  * page that starts something has one: a reference, a type, a flag, or a place on a list.
  */
-static bool is_unmarked(struct page *page)
+static __always_inline bool is_unmarked(struct page *page)
 {
 	return !page_ref_count(page) && !pt_page_is_listed(page) && !has_type(page) &&
 	       !(pt_page_flags(page) & (BIT(PG_reserved) | BIT(PG_head)));
 }
 
-static unsigned long size_without_mark(unsigned long pfn)
+static __always_inline unsigned long size_without_mark(unsigned long pfn)
 {
 	unsigned long pages = 1;
 
@@ -147,40 +151,53 @@ static unsigned long size_without_mark(unsigned long pfn)
 	return pages;
 }
 
-/* From @pfn to the end of its allocation. A racy order cannot lead past the stretch. */
-static void read_piece(unsigned long pfn, struct pt_piece *piece)
+static noinline void read_marked_piece(unsigned long pfn, struct pt_piece *piece)
 {
 	struct page *page = pfn_to_page(pfn), *head = compound_head(page);
-	unsigned long flags = pt_page_flags(head), pages = 0;
+	unsigned long flags = pt_page_flags(head);
+	unsigned long pages = PageBuddy(page) && !PageSlab(head) ? pt_free_piece(pfn) : 0;
+
+	piece->kind = pages ? PAGETUNE_OWNER_KIND_FREE : kind_of(head, flags, &piece->key);
+	if (!pages && flags & BIT(PG_head))
+		pages = BIT(min_t(u32, compound_order(head), ilog2(MAX_ORDER_NR_PAGES)));
+	/* So a racy order cannot lead past the stretch. */
+	piece->pages = ALIGN(pfn + 1, pages ?: 1) - pfn;
+}
+
+/* From @pfn to the end of its allocation. Most that are not users' have no flag and no type. */
+static __always_inline void read_piece(unsigned long pfn, struct pt_piece *piece)
+{
+	struct page *page = pfn_to_page(pfn);
+	unsigned long flags = pt_page_flags(page);
 
 	piece->pfn = pfn;
 	piece->key = 0;
-	piece->kind = PAGETUNE_OWNER_KIND_FREE;
-	if (PageBuddy(page) && !PageSlab(head))
-		pages = pt_free_piece(pfn);
-	if (!pages) {
-		piece->kind = kind_of(head, flags, &piece->key);
-		pages = 1;
-		if (flags & BIT(PG_head))
-			pages <<= min_t(u32, compound_order(head), ilog2(MAX_ORDER_NR_PAGES));
-		else if (piece->kind >= PAGETUNE_OWNER_KIND_PAGE_POOL ||
-			 piece->kind == PAGETUNE_OWNER_KIND_PER_CPU_LIST)
-			pages = size_without_mark(pfn);
+	if (flags & (BIT(PG_reserved) | BIT(PG_head) | BIT(PG_lru) | __PG_HWPOISON) ||
+	    has_type(page) || PageTail(page) || PageSlab(page)) {
+		read_marked_piece(pfn, piece);
+		return;
 	}
-	piece->pages = ALIGN(pfn + 1, pages) - pfn;
+	/* A page that is being freed is on no list. */
+	piece->kind = page_ref_count(page) ? kind_in_use(page, flags, &piece->key) :
+		      pt_page_is_listed(page) ? PAGETUNE_OWNER_KIND_PER_CPU_LIST :
+						PAGETUNE_OWNER_KIND_FREE;
+	piece->pages = size_without_mark(pfn);
 }
 
 /* Most of memory is single pages on the LRU lists, so they have a loop of their own. */
-static unsigned long pass_user_pages(unsigned long pfn, unsigned long end, u64 *passed)
+static unsigned long pass_plain_pages(unsigned long pfn, unsigned long end, u64 *passed)
 {
 	struct page *page = pfn_to_page(pfn);
 
 	for (; pfn < end; pfn++, page++) {
 		unsigned long flags = pt_page_flags(page);
 
-		if ((flags & (BIT(PG_lru) | BIT(PG_head))) != BIT(PG_lru))
+		if ((flags & (BIT(PG_lru) | BIT(PG_head))) == BIT(PG_lru))
+			passed[user_kind(page, flags)]++;
+		else if (flags & BIT(PG_reserved))
+			passed[PAGETUNE_OWNER_KIND_RESERVED]++;
+		else
 			break;
-		passed[user_kind(page, flags)]++;
 	}
 	return pfn;
 }
@@ -197,7 +214,7 @@ bool pt_next_kernel_piece(struct pt_stretch *stretch, struct pt_piece *piece)
 				continue;
 			}
 		}
-		pfn = pass_user_pages(pfn, stretch->online_end, stretch->passed);
+		pfn = pass_plain_pages(pfn, stretch->online_end, stretch->passed);
 		if (pfn == stretch->online_end)
 			continue;
 		read_piece(pfn, piece);

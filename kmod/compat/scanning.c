@@ -71,7 +71,7 @@ unsigned int pt_find_pointers(unsigned long start, const struct pt_memmap *memma
 	unsigned long map = (unsigned long)pfn_to_page(memmap->first_pfn), map_size = memmap->size;
 	unsigned long first_bit = (unsigned long)__va(PFN_PHYS(memmap->first_pfn)) >> PAGE_SHIFT;
 	const unsigned long *words = (void *)start;
-	unsigned long count = 0, place;
+	unsigned long lowest = PAGE_OFFSET, count = 0, place;
 
 	pagefault_disable();
 #pragma GCC unroll 8
@@ -79,11 +79,14 @@ unsigned int pt_find_pointers(unsigned long start, const struct pt_memmap *memma
 		unsigned long word, bit;
 
 		__get_kernel_nofault(&word, &words[place], unsigned long, out);
-		if ((long)word >= 0)
+		if (word < lowest)
 			continue;
 		bit = word >> PAGE_SHIFT;
-		if (unlikely(word - map < map_size))
+		if (unlikely(word - map < map_size)) {
 			bit = first_bit + (word - map) / sizeof(struct page);
+			/* Or the compiler works this out for every word. */
+			OPTIMIZER_HIDE_VAR(bit);
+		}
 		bit %= PT_FILTER_BITS;
 		if (likely(!(filter[BIT_WORD(bit)] >> bit % BITS_PER_LONG & 1)))
 			continue;

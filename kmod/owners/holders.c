@@ -145,21 +145,30 @@ long pt_follow_referrer(struct pt_wanted_set *set, struct pt_wanted *wanted)
 }
 
 /* Parents that lead round in a circle end at the first that comes twice. */
-static union pt_finding finding_of(struct pt_wanted *wanted)
+static struct pt_wanted *last_parent(struct pt_wanted *wanted)
 {
 	struct pt_wanted *last = wanted, *next;
-	union pt_finding finding;
 
 	for (; last->parent && !last->is_on_path; last = last->parent)
 		last->is_on_path = true;
-	finding = last->finding;
 	for (; wanted && wanted->is_on_path; wanted = next) {
 		next = wanted->parent;
 		wanted->is_on_path = false;
-		wanted->parent = NULL;
-		wanted->finding = finding;
+		wanted->parent = wanted == last ? NULL : last;
 	}
-	return finding;
+	return last;
+}
+
+u64 pt_pages_still_wanted(struct pt_wanted_set *set, u8 pass)
+{
+	struct pt_wanted *wanted;
+	u64 pages = 0;
+
+	for (wanted = set->first; wanted && wanted->pages; wanted = wanted->next) {
+		pages += last_parent(wanted)->pass >= pass ? wanted->pages : 0;
+		cond_resched();
+	}
+	return pages;
 }
 
 void pt_add_up_holders(struct pt_wanted_set *set)
@@ -167,7 +176,7 @@ void pt_add_up_holders(struct pt_wanted_set *set)
 	struct pt_wanted *wanted;
 
 	for (wanted = set->first; wanted && wanted->pages; wanted = wanted->next) {
-		union pt_finding finding = finding_of(wanted);
+		union pt_finding finding = last_parent(wanted)->finding;
 		const struct pt_owner *searched = wanted->object.owner;
 
 		if (has_been_freed(wanted))

@@ -11,6 +11,9 @@
  */
 long pt_follow_referrer(struct pt_wanted_set *set, struct pt_wanted *wanted);
 
+/* The pages whose holder only @pass, or a later one, can tell. */
+u64 pt_pages_still_wanted(struct pt_wanted_set *set, u8 pass);
+
 /* After the last pass: adds each object's pages to an owner of the kind HELD. */
 void pt_add_up_holders(struct pt_wanted_set *set);
 

@@ -18,9 +18,11 @@ enum rank {
 	RANK_PAGES,
 	RANK_GENERIC,
 	RANK_NAMED,
-	RANK_MODULE,
-	/* Added for a pointer to an object's start, or from its like on a list. */
+	RANK_MODULE = RANK_NAMED + 2,
+	/* Added for a pointer to an object's start. */
 	RANK_EXACT = RANK_MODULE,
+	/* From its neighbour on a list. One wrong pointer would take the rest of the list along. */
+	RANK_LISTED = RANK_EXACT + RANK_NAMED + 1,
 };
 
 /* Not allocated: kvfree() of that much could flush the TLB of every CPU. */
@@ -109,6 +111,14 @@ struct source {
 	unsigned int hits;
 };
 
+/* Entries have one owner, and their list_head in one place. A list's head hardly ever has. */
+static bool is_neighbour(const struct pt_wanted *wanted, unsigned long target, struct source from)
+{
+	return from.object.owner == wanted->object.owner &&
+	       from.place - pt_unhide(from.object.start) -
+	       (target - pt_unhide(wanted->object.start)) < sizeof(struct list_head);
+}
+
 static void consider(struct pt_scan *scan, struct pt_wanted *wanted, unsigned long target,
 		     struct source from)
 {
@@ -133,8 +143,9 @@ static void consider(struct pt_scan *scan, struct pt_wanted *wanted, unsigned lo
 	} else if (scan->pass > 1 && pt_wanted_find(set, from.object.start)) {
 		from.rank = RANK_WANTED;
 	}
-	if (from.rank >= RANK_STATIC &&
-	    (is_link ? owner == wanted->object.owner : pt_hide(start) == wanted->object.start))
+	if (is_link && !looks_free && is_neighbour(wanted, target, from))
+		from.rank = RANK_LISTED;
+	else if (!is_link && from.rank >= RANK_STATIC && pt_hide(start) == wanted->object.start)
 		from.rank += RANK_EXACT;
 	score = from.rank << 11 | from.hits << 1 | (owner->kind == PAGETUNE_OWNER_KIND_SLAB);
 	if (score <= wanted->score)

@@ -24,6 +24,7 @@ struct pt_search {
 	struct pt_walk *walk;
 	struct pt_wanted_set set;
 	enum phase phase;
+	u64 pages;
 	u32 period;
 	unsigned int next_static;
 	struct pt_wanted *next_to_follow;
@@ -44,6 +45,7 @@ static int pick(struct pt_search *search, struct pt_object object, u32 pages)
 	if (!wanted)
 		return -ENOMEM;
 	wanted->pages = pages;
+	search->pages += pages;
 	return 0;
 }
 
@@ -140,13 +142,12 @@ static long follow_on(struct pt_search *search)
 	return links < 0 ? links : (links + 1) * LINK_WORK;
 }
 
-static bool needs_another_pass(const struct pt_search *search)
+/* Each pass reads all of the kernel's memory, which a few stray pages are not worth. */
+static bool needs_another_pass(struct pt_search *search)
 {
-	const struct pt_wanted *wanted = search->set.first;
+	u64 left = pt_pages_still_wanted(&search->set, search->scan.pass + 1);
 
-	while (wanted && wanted->pass <= search->scan.pass)
-		wanted = wanted->next;
-	return wanted && search->scan.pass < MAX_PASSES;
+	return left > search->pages / 256 && search->scan.pass < MAX_PASSES;
 }
 
 int pt_search_step(struct pt_search *search)

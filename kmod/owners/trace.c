@@ -34,9 +34,9 @@ static unsigned long nr_chunks;
 static u64 attached_at;
 
 /* Hashed, so that no pattern of allocations falls into step with it. */
-static unsigned long watched_frame(unsigned long pfn)
+static u32 watched_offset(unsigned long pfn)
 {
-	return ALIGN_DOWN(pfn, GROUP) | hash_32(pfn >> GROUP_ORDER, GROUP_ORDER);
+	return hash_32(pfn >> GROUP_ORDER, GROUP_ORDER);
 }
 
 static u16 *slot_of(unsigned long pfn)
@@ -60,8 +60,8 @@ static bool is_due(unsigned long pfn)
 }
 
 /* The allocator has given these frames to us alone, so nobody else writes their slots. */
-static noinline void write_slots(unsigned long pfn, unsigned int order, gfp_t gfp,
-				 unsigned long caller)
+static noinline void write_slots(unsigned long caller, unsigned long pfn, unsigned int order,
+				 gfp_t gfp)
 {
 	unsigned long end = pfn + BIT(order), frames[PT_SITE_DEPTH];
 	u16 site = 0;
@@ -88,11 +88,11 @@ static __always_inline void note(struct page *page, unsigned int order, gfp_t gf
 {
 	unsigned long pfn = page_to_pfn(page);
 
-	if (unlikely(!((pfn ^ watched_frame(pfn)) >> order)))
-		write_slots(pfn, order, gfp, caller);
+	if (unlikely(!((pfn ^ watched_offset(pfn)) % GROUP >> order)))
+		write_slots(caller, pfn, order, gfp);
 }
 
-static void on_alloc(void *unused, struct page *page, unsigned int order, gfp_t gfp)
+static notrace void on_alloc(void *unused, struct page *page, unsigned int order, gfp_t gfp)
 {
 	if (likely(page))
 		note(page, order, gfp, 0);
@@ -211,7 +211,7 @@ u16 pt_next_sample(unsigned long *pfn, unsigned long end, struct pt_site *site)
 	u16 number = 0;
 
 	for (; !number && *pfn < end; *pfn = ALIGN(*pfn + 1, GROUP)) {
-		unsigned long frame = watched_frame(*pfn);
+		unsigned long frame = ALIGN_DOWN(*pfn, GROUP) + watched_offset(*pfn);
 		const u16 *slot;
 
 		if (frame < *pfn || frame >= end)

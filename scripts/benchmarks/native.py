@@ -4,6 +4,7 @@ import json
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -69,6 +70,31 @@ def explain_speed() -> Iterable[str]:
         yield compare(f"{reports} reports", [PAGETUNE, "explain", path],
                       ["grep", "-c", "page allocation failure", path], 7)
     path.unlink()
+
+
+def who_speed() -> Iterable[str]:
+    """The cgroups are folders of plain files, put in place of the machine's
+    own in a mount namespace. So nothing on this machine changes."""
+    yield "who                       ms   against      ms  speed  peak MiB"
+    for processes in 1000, 10000:
+        with tempfile.TemporaryDirectory(dir=BUILD) as cgroups:
+            for n in range(processes // 5):
+                folder = Path(cgroups, f"{n % 40}.slice", f"{n}.service")
+                folder.mkdir(parents=True)
+                for each in folder, folder.parent:
+                    (each / "memory.current").write_text(f"{n << 20}\n")
+            sleepers = [subprocess.Popen(["sleep", "600"])
+                        for _ in range(processes)]
+            try:
+                yield compare(
+                    f"{processes} processes",
+                    ["unshare", "--map-root-user", "--mount", "sh", "-c",
+                     'mount --bind "$1" /sys/fs/cgroup && exec "$0" who',
+                     PAGETUNE, cgroups], ["ps", "-eo", "rss,comm"], 7)
+            finally:
+                for sleeper in sleepers:
+                    sleeper.kill()
+                    sleeper.wait()
 
 
 def routines_speed() -> Iterable[str]:

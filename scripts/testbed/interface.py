@@ -70,6 +70,7 @@ hooks detach stat
 numa-stat
 numa-stat off
 doctor
+who --search --trace -- true
 frag --types
 compact --blocks 1 --dry-run
 compact --blocks 100000 --max-pages 0

@@ -256,6 +256,8 @@ void note_gaps(const Sources& from, bool has_census, Memory& memory) {
 }  // namespace
 
 Memory account_for(const Snapshot& machine, const MemoryFacts& facts, const Census* census) {
+    if (facts.meminfo.empty() && facts.parts.empty() && facts.parts_in_pages.empty())
+        return {};
     const Sources from{machine, facts, machine.page_size / 1024};
     Memory memory{
         .account = {.holders = census != nullptr ? holders_in(*census, facts, from.page_kib)

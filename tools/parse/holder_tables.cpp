@@ -52,7 +52,7 @@ std::optional<std::uint64_t> kib_in(std::string_view word) {
 
 // A mail program may have wrapped the line, and so cut off the count of slabs.
 std::optional<Holder> slabinfo_row(std::string_view line) {
-    const auto words = contains(line, " :") ? words_in(line) : Words();
+    const auto words = contains(line, ":") ? words_in(line) : Words();
     if (words.size() < 7 || words[6] != ":" || (words.size() > 7 && words[7] != "tunables") ||
         !std::all_of(&words[1], &words[6], [](auto word) { return count_in(word).has_value(); }))
         return std::nullopt;
@@ -64,7 +64,7 @@ std::optional<Holder> slabinfo_row(std::string_view line) {
 }
 
 std::optional<Holder> slabtop_row(std::string_view line) {
-    const auto words = contains(line, "% ") ? words_in(line) : Words();
+    const auto words = contains(line, "%") ? words_in(line) : Words();
     const auto kib = words.size() == 8 ? kib_in(words[6]) : std::nullopt;
     if (!kib || !count_in(words[0]) || !words[2].ends_with('%') || !count_in(words[5]))
         return std::nullopt;
@@ -121,7 +121,7 @@ void parse_slabtop(std::string_view text, MemoryFacts& facts) {
 void parse_vmallocinfo(std::string_view text, MemoryFacts& facts) {
     std::map<std::pair<std::string, std::string>, std::uint64_t> by_caller;
     for (const auto line : split(text, '\n')) {
-        auto count = text_after(line, " pages=").value_or("");
+        auto count = text_after(line, "pages=").value_or("");
         const auto pages = count_in(take_word(count));
         const auto words = pages && vmallocinfo_key(line) ? words_in(line) : Words();
         if (!pages || words.size() < 3)

@@ -264,7 +264,8 @@ Evidence read_evidence(const Path& input, const Wanted& wanted) {
     auto root = choose(gathered, chosen);
     const bool has_texts = !chosen.empty() && chosen.begin()->first->stands_alone;
     Evidence evidence;
-    if (!gathered.snapshots.empty() && !has_texts) {
+    const bool is_snapshot = !gathered.snapshots.empty() && !has_texts;
+    if (is_snapshot) {
         auto& [name, snapshot] = *gathered.snapshots.begin();
         evidence.snapshot = std::move(snapshot);
         root = root_of(name);
@@ -283,7 +284,7 @@ Evidence read_evidence(const Path& input, const Wanted& wanted) {
     evidence.passed_over = std::move(gathered.contents.passed_over);
     evidence.is_whole = gathered.is_whole;
     apply_page_size(input, wanted.page_size, evidence.snapshot);
-    if (evidence.snapshot.memory.account.holders.empty())
+    if (!is_snapshot)
         evidence.snapshot.memory = account_for(evidence.snapshot, evidence.facts);
     check_enough(input, wanted, evidence);
     if (evidence.series && !evidence.snapshot.page_size_assumed)

@@ -135,6 +135,7 @@ TEST(Doctor, AnOldReleaseNumberProvesNothing) {
          {"oom_kill", "allocstall", "compact_stall", "compact_success", "compact_migrate_scanned",
           "compact_free_scanned", "pgmigrate_success"})
         machine.vmstat[name] = 0;
+    machine.memory.account.is_whole = true;
     EXPECT_THAT(unchecked(machine), ElementsAre(HasSubstr("tunes itself")));
     machine.zones[0].kernel = Limits{63, 65000};
     EXPECT_THAT(ids_in(machine), ElementsAre("stale-limits"));

@@ -114,7 +114,8 @@ TEST(Remedies, FitTheFiguresOfEveryGeneratedReport) {
         const bool lists_matter =
             scene.planted == processes && scene.pages[per_cpu_lists] >= 1 << 18;
         ASSERT_TRUE(lists_matter ||
-                    (analysis.replay.cause != Cause::pcp && !contains(remedy, "pagetune")));
+                    (analysis.replay.cause != Cause::pcp &&
+                     (!contains(remedy, "pagetune") || contains(remedy, "pagetune who"))));
         if (const auto mib = number_in(remedy, "(?:Max=|memory:? |--mem=|echo |limit: )([0-9]+)")) {
             ASSERT_TRUE(scene.in_cgroup && scene.planted != slab && scene.planted != kernel);
             ASSERT_GT(*mib * 256, scene.total);

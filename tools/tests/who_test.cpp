@@ -138,7 +138,7 @@ TEST(Who, ABalloonCountsOnlyWhereItIsInsideMemTotal) {
               8 * gib_kib);
     const auto outside = from_paste(text + "DirectMap2M: 24900000 kB\n");
     EXPECT_EQ(held(outside, HolderKind::balloon), 0);
-    EXPECT_THAT(outside.memory.notes[0], HasSubstr("another 8.0 GiB"));
+    EXPECT_THAT(outside.memory.notes[0], HasSubstr("another 8 GiB"));
 }
 
 TEST(Who, AReservedHugePageIsNotIdle) {

@@ -1,7 +1,7 @@
 - name: Read the installed versions
   ansible.builtin.command:
     argv: [dpkg-query, --show, "--showformat=${db:Status-Status} ${Package}_${Version}_${Architecture}.deb\\n",
-           pagetune, pagetune-dkms]
+           pagetune, pagetune-dkms, pagetune-tests]
   register: pagetune_installed
   changed_when: false
   failed_when: false
@@ -9,7 +9,7 @@
 
 - name: Note what is missing
   ansible.builtin.set_fact:
-    pagetune_missing: "{{ pagetune_installed.stdout_lines | select('match', 'installed ') | list | length < 2 }}"
+    pagetune_missing: "{{ pagetune_installed.stdout_lines | select('match', 'installed pagetune(-dkms)?_') | list | length < 2 }}"
 
 - name: Install from the repository
   ansible.builtin.apt:
@@ -24,10 +24,11 @@
   loop: "{{ pagetune_debs }}"
   when: "'installed ' + item | basename not in pagetune_installed.stdout_lines"
 
+# pagetune-tests depends on pagetune, whose file's name sorts after it.
 - name: Install the package files
   ansible.builtin.apt:
     deb: /var/cache/apt/archives/{{ item | basename }}
-  loop: "{{ pagetune_debs }}"
+  loop: "{{ pagetune_debs | sort(reverse=true) }}"
   when:
     - "'installed ' + item | basename not in pagetune_installed.stdout_lines"
     - not ansible_check_mode

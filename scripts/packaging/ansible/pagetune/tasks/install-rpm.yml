@@ -2,7 +2,7 @@
 # bindings of whichever Python it runs on.
 - name: Read the installed versions
   ansible.builtin.command:
-    argv: [rpm, --query, pagetune, pagetune-dkms]
+    argv: [rpm, --query, pagetune, pagetune-dkms, pagetune-tests]
   register: pagetune_installed
   changed_when: false
   failed_when: false
@@ -10,7 +10,7 @@
 
 - name: Note what is missing
   ansible.builtin.set_fact:
-    pagetune_missing: "{{ pagetune_installed.rc != 0 }}"
+    pagetune_missing: "{{ pagetune_installed.stdout_lines | select('match', 'pagetune(-dkms)?-[0-9]') | list | length < 2 }}"
     pagetune_new_files: []
 
 - name: Note which package files are new
