@@ -87,22 +87,23 @@ CASE(the_classes_agree_with_the_kernels_counters)
 	/* meminfo's Slab has the large allocations of kmalloc() too. */
 	EXPECT_GE(meminfo_pages("Slab:") + 256, PAGES_OF(SLAB));
 	EXPECT_LE(meminfo_pages("Slab:") * 3 / 4, PAGES_OF(SLAB));
-	EXPECT_LE(meminfo_pages("VmallocUsed:") * 9 / 10,
-		  PAGES_OF(VMALLOC) + PAGES_OF(MODULE) + PAGES_OF(STALE_VMALLOC));
+	/* KASAN's shadow of added memory counts there too, but lies outside of the vmalloc range. */
+	if (system("grep -q ' kasan_mem_notifier$' /proc/kallsyms"))
+		EXPECT_LE(meminfo_pages("VmallocUsed:") * 9 / 10,
+			  PAGES_OF(VMALLOC) + PAGES_OF(MODULE) + PAGES_OF(STALE_VMALLOC));
 	EXPECT_LE(pages_with_flag(KPF_PGTABLE) * 9 / 10, PAGES_OF(PAGE_TABLE));
 }
 
 CASE(offline_memory_is_left_out)
 {
 	struct movable movable = find_movable();
-	long before;
+	long before, memmap;
 
 	NEED("census");
 	SKIP_UNLESS(movable.count, "needs a Movable zone");
 	ASSERT_DONE(take_census(nl, false));
 	before = pages_in_all();
-	if (getenv("PAGETUNE_DISPOSABLE"))
-		EXPECT_LT(0, PAGES_OF(MEMMAP));
+	memmap = PAGES_OF(MEMMAP);
 	/* Halfway through one. */
 	ASSERT_DONE(call(nl, put_flag(request(PAGETUNE_CMD_CENSUS_STEP), PAGETUNE_A_REPLACE)));
 	ASSERT_EQ(0, set_blocks(&movable, false));
@@ -110,6 +111,10 @@ CASE(offline_memory_is_left_out)
 		continue;
 	ASSERT_DONE(take_census(nl, false));
 	EXPECT_LT(pages_in_all(), before);
+	if (getenv("PAGETUNE_DISPOSABLE")) {
+		EXPECT_LT(0, memmap);
+		EXPECT_EQ(memmap, PAGES_OF(MEMMAP));
+	}
 	EXPECT_ABOUT(meminfo_pages("MemTotal:"), pages_in_all());
 }
 

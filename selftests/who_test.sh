@@ -52,8 +52,8 @@ kib_of() {
 # Usage: has MIB PERCENT PATTERN [LIST]
 has() {
 	kib=$(kib_of "${4:-holders}" "$3")
-	[ $((kib * 100)) -ge $(($1 * 1024 * (100 - $2))) ] &&
-		[ $((kib * 100)) -le $(($1 * 1024 * (100 + $2))) ] ||
+	error=$((kib - $1 * 1024))
+	[ $((${error#-} * 100)) -le $(($1 * 1024 * $2)) ] ||
 		fail "$3 has $kib KiB, not $1 MiB within $2 %: $(tr -d ' \n' <"$work/output" | cut -c -1500)"
 }
 
@@ -129,10 +129,10 @@ test_the_census_says_who_pins_blocks() {
 	echo 'slab 128' >$TAKE
 	exits 0 pagetune frag --svg map.svg
 	says '^ *[5-9][0-9] +[3-9][0-9] +[0-9]+  slab hoard_objects$'
-	says_in_any_layout 'Without slab hoard_objects.* of them could be emptied'
+	says_in_any_layout 'Without .*slab hoard_objects.* of them could be emptied'
 	holds grep -q 'above all slab hoard_objects' map.svg
 	exits 0 pagetune pool
-	says_in_any_layout 'Without slab hoard_objects'
+	says_in_any_layout 'Without .*slab hoard_objects'
 }
 
 test_the_census_sees_the_balloon() {
@@ -163,7 +163,8 @@ test_the_search_blames_a_hoard_on_its_module() {
 	start
 	rmmod pagetune
 	load_hoard early_mib=8
-	for way in pages high-order compound split bulk kmalloc dma lru-list own-list nodes adapter; do
+	for way in pages high-order compound split bulk kmalloc dma lru-list own-list hashed nodes \
+		adapter; do
 		echo "$way 8" >$TAKE
 	done
 	echo 'lost 16' >$TAKE
@@ -173,7 +174,8 @@ test_the_search_blames_a_hoard_on_its_module() {
 	load_module
 	exits 0 pagetune who --search --json
 	adds_up
-	has 96 2 '"driver", "name": "hoard"'
+	# For a device that is not coherent, DMA buffers are remapped.
+	has 104 2 '"driver", "name": "hoard"|"vmalloc", "name": "dma_common'
 	has 16 3 '"pipes".*"cgroup": "/pagetune-test.slice"'
 	has 16 25 '"network"'
 	holds [ "$(kib_of holders '"probably leaked"')" -ge $((14 * 1024)) ]

@@ -65,6 +65,7 @@ static int fill_owner(struct sk_buff *skb, const void *data)
 {
 	struct nlattr *nest = nla_nest_start(skb, PAGETUNE_A_OWNER);
 	const struct pt_owner *owner = data;
+	union pt_finding finding = { .key = pt_unhide(owner->key) };
 
 	if (!nest || nla_put_u32(skb, PAGETUNE_A_OWNER_ID, owner->id) ||
 	    nla_put_u32(skb, PAGETUNE_A_OWNER_KIND, owner->kind) ||
@@ -72,8 +73,7 @@ static int fill_owner(struct sk_buff *skb, const void *data)
 	    put_name(skb, PAGETUNE_A_OWNER_NAME, owner->name) ||
 	    put_name(skb, PAGETUNE_A_OWNER_MODULE, owner->module) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_OWNER_CGROUP, owner->cgroup) ||
-	    (owner->kind == PAGETUNE_OWNER_KIND_HELD &&
-	     put_finding(skb, (union pt_finding){ .key = pt_unhide(owner->key) })))
+	    (owner->kind == PAGETUNE_OWNER_KIND_HELD && put_finding(skb, finding)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;

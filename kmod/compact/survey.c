@@ -4,6 +4,7 @@
 #include "compact/held_blocks.h"
 #include "compact/survey.h"
 #include "compat/blocks.h"
+#include "compat/marks.h"
 #include "compat/pages.h"
 
 static bool whole_block_in(struct zone *zone, unsigned long pfn)
@@ -48,7 +49,8 @@ struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 			      kind == PAGETUNE_BLOCK_KIND_HUGE) &&
 			     pt_page_is_clean_cache(pfn_to_page(at));
 
-		step = piece ?: 1;
+		/* Without __GFP_COMP, the pages after the first would pass for free ones. */
+		step = kind == PAGETUNE_BLOCK_KIND_KERNEL ? pt_allocation_pages(at) : piece ?: 1;
 		block.cache += cache;
 		if (kind == PAGETUNE_BLOCK_KIND_FREE)
 			block.free += step;

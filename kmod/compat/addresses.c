@@ -10,20 +10,20 @@
 #endif
 
 #include "compat/addresses.h"
-#include "compat/pages.h"
+#include "compat/marks.h"
 #include "compat/symbols.h"
 #include "probes.h"
 
-typedef struct vmap_area *find_area_fn(unsigned long address);
-typedef struct module *find_module_fn(unsigned long address);
+typedef void *(find_fn)(unsigned long address);
 typedef void offline_fn(void);
 
-DEFINE_STATIC_CALL_NULL(pt_find_vmap_area, find_area_fn);
-DEFINE_STATIC_CALL_NULL(pt_find_module, find_module_fn);
+DEFINE_STATIC_CALL_NULL(pt_find_vmap_area, find_fn);
+DEFINE_STATIC_CALL_NULL(pt_find_module, find_fn);
 DEFINE_STATIC_CALL_NULL(pt_offline_freeze, offline_fn);
 DEFINE_STATIC_CALL_NULL(pt_offline_thaw, offline_fn);
 
 static unsigned long image_start, image_end;
+static const unsigned long *aperture_pfn, *aperture_pages;
 static const char *why_off;
 
 /*
@@ -47,6 +47,8 @@ static const char *look_up(void)
 		return "this kernel marks its pages in no way that we know";
 	if (hosts_confidential_guests())
 		return "a host of TDX or of protected KVM has pages that must not be read";
+	aperture_pfn = pt_variable("aperture_pfn_start");
+	aperture_pages = pt_variable("aperture_page_count");
 	image_start = (unsigned long)pt_variable("_stext");
 	/* Without CONFIG_KALLSYMS_ALL only text has symbols. The constants lie before this one. */
 	image_end = (unsigned long)(pt_variable("__bss_stop") ?: pt_variable("_einittext"));
@@ -124,7 +126,9 @@ bool pt_vmalloc_area_at(unsigned long address, struct pt_vmalloc_area *area)
 		.descriptor = (unsigned long)descriptor,
 		.node = (unsigned long)node,
 	};
-	return copy.flags & VM_ALLOC && address >= area->start && address < area->end;
+	/* Nothing but its mapping may lead to the pages of a DMA buffer. */
+	return copy.flags & (VM_ALLOC | VM_DMA_COHERENT) && address >= area->start &&
+	       address < area->end;
 }
 
 bool pt_page_may_be_read(struct page *page)
@@ -142,10 +146,16 @@ bool pt_static_may_be_read(unsigned long address)
 	return page && PageReserved(page) && !PageHWPoison(page);
 }
 
+/* That of AMD's GART may lie over RAM. /proc/kcore leaves it out too. */
+static bool is_in_aperture(unsigned long pfn)
+{
+	return aperture_pfn && aperture_pages && pfn - *aperture_pfn < *aperture_pages;
+}
+
 /* Not users' data, nor free memory, which may be unaccepted, nor a hole in a section. */
 static bool is_kernels_ram(struct page *page)
 {
-	struct page *head = compound_head(page);
+	struct page *head = pfn_to_page(pt_allocation_start(page));
 	unsigned long flags = pt_page_flags(head);
 
 	if (!pt_page_may_be_read(page))
@@ -153,8 +163,10 @@ static bool is_kernels_ram(struct page *page)
 	if (PageSlab(head))
 		return true;
 	if (flags & BIT(PG_reserved))
-		return page_is_ram(page_to_pfn(page));
-	return !(flags & BIT(PG_lru)) && (flags & BIT(PG_head) ? !PageHuge(head) : page_ref_count(head));
+		return page_is_ram(page_to_pfn(page)) && !is_in_aperture(page_to_pfn(page));
+	if (flags & BIT(PG_lru))
+		return false;
+	return flags & BIT(PG_head) ? !PageHuge(head) : page_ref_count(head);
 }
 
 /* A stale pointer can lead anywhere, even to a device's registers, where a read has effects. */
@@ -167,8 +179,11 @@ static bool may_be_read(unsigned long address)
 		return is_kernels_ram(page);
 	if (pt_in_kernel_image(address))
 		return pt_static_may_be_read(address);
-	return pt_module_at(address, NULL) ||
-	       (is_vmalloc_addr((void *)address) && pt_vmalloc_area_at(address, &area));
+	if (!pt_module_at(address, NULL) &&
+	    !(is_vmalloc_addr((void *)address) && pt_vmalloc_area_at(address, &area)))
+		return false;
+	page = vmalloc_to_page((void *)address);
+	return page && pfn_to_online_page(page_to_pfn(page)) && !PageHWPoison(page);
 }
 
 static bool read_ram(void *to, unsigned long address, size_t size)

@@ -5,7 +5,7 @@
 
 #include <linux/mm.h>
 #include <linux/poison.h>
-#if __has_include(<net/page_pool/types.h>)
+#if __has_include("net/page_pool/types.h")
 #include <net/page_pool/types.h>
 #else
 #include <net/page_pool.h>

@@ -6,6 +6,7 @@
 #include <linux/sizes.h>
 
 #include "compat/addresses.h"
+#include "compat/marks.h"
 #include "compat/pages.h"
 #include "compat/pieces.h"
 #include "compat/slabs.h"
@@ -84,11 +85,6 @@ static enum pagetune_owner_kind user_kind(struct page *head, unsigned long flags
 	return mapping ? PAGETUNE_OWNER_KIND_SHARED : PAGETUNE_OWNER_KIND_ANONYMOUS;
 }
 
-static bool has_type(struct page *page)
-{
-	return READ_ONCE(page->page_type) != UINT_MAX;
-}
-
 static __always_inline enum pagetune_owner_kind kind_in_use(struct page *head, unsigned long flags,
 							    unsigned long *key)
 {
@@ -131,26 +127,6 @@ static enum pagetune_owner_kind kind_of(struct page *head, unsigned long flags, 
 	return kind_in_use(head, flags, key);
 }
 
-/*
- * Without __GFP_COMP, and on a per-CPU list, the pages after the first have no mark. But every
- * page that starts something has one: a reference, a type, a flag, or a place on a list.
- */
-static __always_inline bool is_unmarked(struct page *page)
-{
-	return !page_ref_count(page) && !pt_page_is_listed(page) && !has_type(page) &&
-	       !(pt_page_flags(page) & (BIT(PG_reserved) | BIT(PG_head)));
-}
-
-static __always_inline unsigned long size_without_mark(unsigned long pfn)
-{
-	unsigned long pages = 1;
-
-	while (pages < MAX_ORDER_NR_PAGES && !(pfn & pages) &&
-	       is_unmarked(pfn_to_page(pfn + pages)))
-		pages *= 2;
-	return pages;
-}
-
 static noinline void read_marked_piece(unsigned long pfn, struct pt_piece *piece)
 {
 	struct page *page = pfn_to_page(pfn), *head = compound_head(page);
@@ -173,7 +149,7 @@ static __always_inline void read_piece(unsigned long pfn, struct pt_piece *piece
 	piece->pfn = pfn;
 	piece->key = 0;
 	if (flags & (BIT(PG_reserved) | BIT(PG_head) | BIT(PG_lru) | __PG_HWPOISON) ||
-	    has_type(page) || PageTail(page) || PageSlab(page)) {
+	    pt_page_has_type(page) || PageTail(page) || PageSlab(page)) {
 		read_marked_piece(pfn, piece);
 		return;
 	}
@@ -181,7 +157,7 @@ static __always_inline void read_piece(unsigned long pfn, struct pt_piece *piece
 	piece->kind = page_ref_count(page) ? kind_in_use(page, flags, &piece->key) :
 		      pt_page_is_listed(page) ? PAGETUNE_OWNER_KIND_PER_CPU_LIST :
 						PAGETUNE_OWNER_KIND_FREE;
-	piece->pages = size_without_mark(pfn);
+	piece->pages = pt_allocation_pages(pfn);
 }
 
 /* Most of memory is single pages on the LRU lists, so they have a loop of their own. */
@@ -231,11 +207,8 @@ bool pt_next_kernel_piece(struct pt_stretch *stretch, struct pt_piece *piece)
 
 struct pt_piece pt_piece_around(struct page *page)
 {
-	unsigned long pfn = page_to_pfn(compound_head(page));
 	struct pt_piece piece;
 
-	while (pfn % MAX_ORDER_NR_PAGES && is_unmarked(pfn_to_page(pfn)))
-		pfn &= pfn - 1;
-	read_piece(pfn, &piece);
+	read_piece(pt_allocation_start(page), &piece);
 	return piece;
 }

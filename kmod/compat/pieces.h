@@ -35,14 +35,6 @@ bool pt_next_kernel_piece(struct pt_stretch *stretch, struct pt_piece *piece);
 /* For any page that is online. */
 struct pt_piece pt_piece_around(struct page *page);
 
-/* Whether its lru is on some list. */
-static inline bool pt_page_is_listed(struct page *page)
-{
-	struct list_head *next = READ_ONCE(page->lru.next);
-
-	return next && next != LIST_POISON1 && next != &page->lru;
-}
-
 /* The inode number of the cgroup that a piece is charged to, or 0. */
 u64 pt_charged_cgroup(unsigned long key);
 

@@ -6,6 +6,10 @@
 #include "compat/btf.h"
 #include "compat/slabs.h"
 
+/* Where struct slab has its freelist. If it moves, no object is found on it. */
+#define FREELIST_WORD	4
+#define MAX_FREE_LINKS	128
+
 /* In struct slab, and in struct kmem_cache. Negative if not known. */
 static int cache_at, name_at, size_at, object_size_at, padding_at, free_pointer_at, secret_at;
 
@@ -62,20 +66,38 @@ struct pt_slab_layout pt_slab_layout(unsigned long cache)
 	};
 }
 
+/* As freelist_ptr_decode(). */
+static unsigned long next_free(const struct pt_slab_layout *layout, unsigned long object)
+{
+	unsigned long place = object + layout->free_pointer;
+
+	return pt_peek(place) ^
+	       (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED) ? layout->secret ^ swab64(place) : 0);
+}
+
+bool pt_slab_object_is_free(const struct pt_slab_layout *layout, unsigned long object)
+{
+	struct page *page = pt_direct_map_page(object);
+	unsigned long *slab = page ? (unsigned long *)compound_head(page) : NULL;
+	unsigned long next = slab ? READ_ONCE(slab[FREELIST_WORD]) : 0;
+	int links;
+
+	for (links = 0; next && next != object && links < MAX_FREE_LINKS; links++)
+		next = next_free(layout, next);
+	return next == object;
+}
+
 bool pt_slab_object_looks_free(const struct pt_slab_layout *layout, unsigned long object)
 {
-	unsigned long place = object + layout->free_pointer, next, distance;
+	unsigned long next, distance;
 
 	/* With a constructor, or SLAB_TYPESAFE_BY_RCU, the link lies outside and stays in use. */
 	if (layout->free_pointer >= layout->object_size)
 		return false;
-	next = pt_peek(place);
-	/* As freelist_ptr_decode(). Without that, a NULL link cannot be told from a NULL member. */
-	if (IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED)) {
-		next ^= layout->secret ^ swab64(place);
-		if (!next)
-			return true;
-	}
+	next = next_free(layout, object);
+	/* Unless it is encoded, a NULL link cannot be told from a NULL member. */
+	if (!next)
+		return IS_ENABLED(CONFIG_SLAB_FREELIST_HARDENED);
 	distance = next > object ? next - object : object - next;
 	return distance && distance < PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER &&
 	       distance % layout->size == 0;

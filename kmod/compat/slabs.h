@@ -25,7 +25,10 @@ struct pt_slab_layout {
 const char *pt_slab_layouts_init(void);
 struct pt_slab_layout pt_slab_layout(unsigned long cache);
 
-/* Whether it still holds a link of the free list. Objects in a sheaf never do. */
+/* Whether it is on its slab's free list. That of a CPU is not looked at. */
+bool pt_slab_object_is_free(const struct pt_slab_layout *layout, unsigned long object);
+
+/* Whether it holds a link of a free list, as does one in use that never wrote over it. */
 bool pt_slab_object_looks_free(const struct pt_slab_layout *layout, unsigned long object);
 
 #endif

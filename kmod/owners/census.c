@@ -218,7 +218,8 @@ int pt_census_init(void)
 			     pt_addresses_off() ?: pt_mappings_init();
 
 	pt_feature_register(&census_feature, reason);
-	pt_feature_register(&search_feature, reason ?: pt_slab_layouts_init() ?: pt_scanning_init());
+	pt_feature_register(&search_feature,
+			    reason ?: pt_slab_layouts_init() ?: pt_scanning_init());
 	pt_trace_init(reason);
 	pt_lease_register(&lease);
 	return 0;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "compat/addresses.h"
+#include "compat/marks.h"
 #include "compat/symbols.h"
 #include "owners/holders.h"
 #include "owners/scan.h"
@@ -32,7 +33,8 @@ static bool is_like_entry(struct pt_wanted_set *set, const struct pt_wanted *wan
 
 /*
  * Only its neighbours point at an entry, so the referrer is the list's head. An entry that is
- * wanted too will find that, and so no part of a list is followed twice.
+ * wanted too will find that, and so no part of a list is followed twice. It is followed
+ * backwards, since that leads to the head of an hlist too.
  */
 static long follow_list(struct pt_wanted_set *set, struct pt_wanted *wanted)
 {
@@ -40,20 +42,20 @@ static long follow_list(struct pt_wanted_set *set, struct pt_wanted *wanted)
 	long links;
 
 	for (links = 1; links < MAX_LINKS; links++) {
-		unsigned long next = read_link(set, link);
+		unsigned long prev = read_link(set, link + offsetof(struct list_head, prev));
 		struct pt_object other;
 
-		if (next == list || read_link(set, next + offsetof(struct list_head, prev)) != link)
+		if (prev == list || read_link(set, prev) != link)
 			break;
-		other = pt_object_at(set, next);
-		if (!is_like_entry(set, wanted, next, other) || pt_wanted_find(set, other.start)) {
+		other = pt_object_at(set, prev);
+		if (!is_like_entry(set, wanted, prev, other) || pt_wanted_find(set, other.start)) {
 			if (other.owner) {
 				wanted->referrer = other;
 				wanted->referrer_looks_free = false;
 			}
 			break;
 		}
-		link = next;
+		link = prev;
 		cond_resched();
 	}
 	return links;
@@ -65,7 +67,7 @@ static u16 module_pointed_at(struct pt_wanted_set *set, struct pt_object object)
 	unsigned long start = pt_unhide(object.start), size = object.owner->slab.size, offset;
 	struct page *page = pt_direct_map_page(start);
 
-	/* Of pages, only those from kmalloc() hold structures. Its objects use over half their size. */
+	/* Only kmalloc()'s pages hold structures. Its objects use over half their size. */
 	if (!size && page && PageHead(page))
 		size = PAGE_SIZE;
 	size = min_t(unsigned long, pt_is_generic(object.owner) ? size / 2 : size, HEAD_BYTES);
@@ -98,7 +100,8 @@ static struct pt_wanted *add_referrer(struct pt_wanted_set *set, const struct pt
 	struct pt_wanted *added = pt_wanted_add(set, referrer, goes_on ? wanted->pass + 1 : 0);
 
 	if (added)
-		added->finding = (union pt_finding){ .holder = referrer.owner->id, .module = module };
+		added->finding = (union pt_finding){ .holder = referrer.owner->id,
+						     .module = module };
 	return added;
 }
 
@@ -120,9 +123,12 @@ long pt_follow_referrer(struct pt_wanted_set *set, struct pt_wanted *wanted)
 	struct pt_object referrer;
 	long links = 0;
 
-	if (has_been_freed(wanted))
+	/* Others may have been reached through a page that has been freed since. */
+	if (has_been_freed(wanted) && !wanted->referrer.owner)
 		return 0;
-	if (page && pt_needs_search(wanted->object.owner->kind) && pt_page_is_listed(page))
+	if (has_been_freed(wanted))
+		wanted->list = 0;
+	else if (page && pt_needs_search(wanted->object.owner->kind) && pt_page_is_listed(page))
 		wanted->list = pt_hide((unsigned long)&page->lru);
 	if (wanted->list)
 		links = follow_list(set, wanted);
@@ -183,7 +189,8 @@ void pt_add_up_holders(struct pt_wanted_set *set)
 			finding = (union pt_finding){};
 		/* There can be thousands of those areas, each an owner without a name. */
 		finding.searched = searched->cgroup ? searched->id : searched->kind;
-		pt_owner(set->owners, PAGETUNE_OWNER_KIND_HELD, finding.key)->pages += wanted->pages;
+		pt_owner(set->owners, PAGETUNE_OWNER_KIND_HELD, finding.key)->pages +=
+			wanted->pages;
 		cond_resched();
 	}
 }

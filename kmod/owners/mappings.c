@@ -10,15 +10,16 @@
 
 #include "compat/addresses.h"
 #include "compat/symbols.h"
-#include "core/zones.h"
 #include "owners/mappings.h"
 #include "owners/table.h"
 #include "probes.h"
 
 static struct mm_struct *kernel_mm;
+static const unsigned long *last_section;
 
 const char *pt_mappings_init(void)
 {
+	last_section = pt_variable("__highest_present_section_nr");
 	kernel_mm = pt_variable("init_mm");
 	return kernel_mm ? NULL : pt_why_no_symbol("init_mm was not found (CONFIG_KALLSYMS_ALL)");
 }
@@ -118,24 +119,26 @@ static int visit_vmalloc(struct visitor *to)
 	       visit_range(to, MODULES_VADDR, MODULES_END - 1);
 }
 
-/* That of the memory from boot is reserved, and so has a mark already. */
+/*
+ * That of the memory from boot is reserved, and so has a mark already. No zone need span the
+ * rest: it may be offline, or a device's.
+ */
 static int visit_added_memmap(struct visitor *to)
 {
 	int err = 0;
 #ifdef CONFIG_SPARSEMEM_VMEMMAP
-	unsigned long start, end;
-	struct zone *zone;
+	unsigned long last = last_section ? READ_ONCE(*last_section) : 0, start, end;
 
-	pt_for_each_zone(zone) {
-		start = SECTION_ALIGN_DOWN(zone->zone_start_pfn);
-		for (; !err && start < zone_end_pfn(zone); start = end + PAGES_PER_SECTION) {
-			for (end = start; end < zone_end_pfn(zone); end += PAGES_PER_SECTION)
-				if (early_section(__pfn_to_section(end)))
-					break;
-			if (end > start)
-				err = visit_range(to, (unsigned long)pfn_to_page(start),
-						  (unsigned long)pfn_to_page(end) - 1);
-		}
+	for (start = 0; !err && start <= last; start = end + 1) {
+		for (end = start; end <= last; end++)
+			if (!valid_section(__nr_to_section(end)) ||
+			    early_section(__nr_to_section(end)))
+				break;
+		if (end > start)
+			err = visit_range(to, (unsigned long)pfn_to_page(section_nr_to_pfn(start)),
+					  (unsigned long)pfn_to_page(section_nr_to_pfn(end)) - 1);
+		if (!__nr_to_section(end))
+			end |= SECTIONS_PER_ROOT - 1;
 	}
 #endif
 	return err;

@@ -7,7 +7,8 @@
 bool pt_pins_have_room(const struct pt_pins *pins, unsigned long pfn)
 {
 	return !pins->count ||
-	       (pins->count + MAX_PER_BLOCK * (MAX_ORDER_NR_PAGES >> PT_BLOCK_ORDER) <= PT_MAX_PINS &&
+	       (pins->count + MAX_PER_BLOCK * (MAX_ORDER_NR_PAGES >> PT_BLOCK_ORDER) <=
+		PT_MAX_PINS &&
 		(pfn + MAX_ORDER_NR_PAGES - pins->pfn) >> PT_BLOCK_ORDER <= U16_MAX);
 }
 

@@ -148,7 +148,8 @@ static void consider(struct pt_scan *scan, struct pt_wanted *wanted, unsigned lo
 	else if (!is_link && from.rank >= RANK_STATIC && pt_hide(start) == wanted->object.start)
 		from.rank += RANK_EXACT;
 	score = from.rank << 11 | from.hits << 1 | (owner->kind == PAGETUNE_OWNER_KIND_SLAB);
-	if (score <= wanted->score)
+	if (score <= wanted->score ||
+	    (looks_free && pt_slab_object_is_free(&owner->slab, pt_unhide(from.object.start))))
 		return;
 	wanted->score = score;
 	wanted->referrer = from.object;
@@ -204,8 +205,8 @@ void pt_scan_piece(struct pt_scan *scan, const struct pt_piece *piece, struct pt
 
 void pt_scan_static(struct pt_scan *scan, const struct pt_static_data *data)
 {
-	enum pagetune_owner_kind kind =
-		data->is_per_cpu ? PAGETUNE_OWNER_KIND_PER_CPU_DATA : PAGETUNE_OWNER_KIND_KERNEL_DATA;
+	enum pagetune_owner_kind kind = data->is_per_cpu ? PAGETUNE_OWNER_KIND_PER_CPU_DATA :
+							   PAGETUNE_OWNER_KIND_KERNEL_DATA;
 	unsigned long address;
 
 	for (address = data->start; address < data->end; address += PT_SCAN_BYTES) {

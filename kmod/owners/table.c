@@ -13,7 +13,8 @@ void pt_owners_init(struct pt_owners *owners)
 	int kind;
 
 	for (kind = 1; kind < PT_OWNER_KINDS; kind++)
-		owners->rest[kind] = (struct pt_owner){ .key = pt_hide(0), .kind = kind, .id = kind };
+		owners->rest[kind] = (struct pt_owner){ .key = pt_hide(0), .kind = kind,
+							.id = kind };
 	xa_init(&owners->by_id);
 	owners->next_id = PT_OWNER_KINDS;
 }

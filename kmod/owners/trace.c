@@ -141,7 +141,8 @@ static int create_chunks(void)
 		return -ENOMEM;
 	nr_chunks = count;
 	pt_for_each_zone(zone) {
-		for (pfn = zone->zone_start_pfn; pfn < zone_end_pfn(zone); pfn += MAX_ORDER_NR_PAGES) {
+		for (pfn = zone->zone_start_pfn; pfn < zone_end_pfn(zone);
+		     pfn += MAX_ORDER_NR_PAGES) {
 			u16 **chunk = &chunks[pfn / CHUNK_PAGES];
 
 			cond_resched();
@@ -250,7 +251,8 @@ struct pt_session pt_trace_session = {
 
 void pt_trace_init(const char *reason)
 {
-	pt_feature_register(&feature, reason ?: pt_allocation_probes_init(probes) ?: pt_bulk_init());
+	pt_feature_register(&feature,
+			    reason ?: pt_allocation_probes_init(probes) ?: pt_bulk_init());
 	pt_session_register(&pt_trace_session);
 }
 

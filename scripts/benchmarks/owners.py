@@ -12,7 +12,7 @@ MIB = 1 << 20
 MACHINE = matrix.Machine(cpus=1, nodes=1, memory="2G", ram_disk=True,
                          append="init_on_alloc=0", count_instructions=True)
 WAYS = ("pages high-order compound split bulk kmalloc dma lru-list own-list "
-        "nodes adapter vmalloc page-pool slab").split()
+        "hashed nodes adapter vmalloc page-pool slab").split()
 WAY_MIB, EARLY_MIB, LOST_MIB, LEAK_MIB, LEAKS = 16, 16, 32, 1024, 3
 SCRIPT = f"""
 cd /selftests/pagetune

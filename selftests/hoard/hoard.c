@@ -10,7 +10,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 #include <linux/xarray.h>
-#if __has_include(<net/page_pool/helpers.h>)
+#if __has_include("net/page_pool/helpers.h")
 #include <net/page_pool/helpers.h>
 #else
 #include <net/page_pool.h>
@@ -52,6 +52,7 @@ static void *early_area;
 static LIST_HEAD(by_lru);
 static LIST_HEAD(by_content);
 static LIST_HEAD(by_node);
+static struct hlist_head by_hash[4];
 
 static unsigned long early_mib;
 module_param(early_mib, ulong, 0444);
@@ -150,17 +151,18 @@ static void free_kmalloc(void *address)
 	kfree(address);
 }
 
-/* With direct DMA, the bus address follows from the other. */
 static void *take_dma(void)
 {
-	dma_addr_t bus;
+	dma_addr_t bus, *buffer = dma_alloc_coherent(&device->dev, UNIT, &bus, GFP_KERNEL);
 
-	return dma_alloc_coherent(&device->dev, UNIT, &bus, GFP_KERNEL);
+	if (buffer)
+		*buffer = bus;
+	return buffer;
 }
 
 static void free_dma(void *address)
 {
-	dma_free_coherent(&device->dev, UNIT, address, virt_to_phys(address));
+	dma_free_coherent(&device->dev, UNIT, address, *(dma_addr_t *)address);
 }
 
 static void *take_on_lru_list(void)
@@ -185,6 +187,17 @@ static void *take_on_own_list(void)
 	if (page)
 		list_add(page_address(page), &by_content);
 	return page;
+}
+
+/* The link is in the second page, which has no mark of its own. */
+static void *take_hashed(void)
+{
+	void *address = take_high_order();
+	static unsigned int count;
+
+	if (address)
+		hlist_add_head(address + PAGE_SIZE, &by_hash[count++ % ARRAY_SIZE(by_hash)]);
+	return address;
 }
 
 static void *take_with_node(void)
@@ -259,6 +272,7 @@ static struct way ways[] = {
 	{ "dma", UNIT, take_dma, free_dma },
 	{ "lru-list", PAGE_SIZE, take_on_lru_list, free_from_lru_list, true },
 	{ "own-list", PAGE_SIZE, take_on_own_list, free_one_page, true },
+	{ "hashed", UNIT, take_hashed, free_high_order, true },
 	{ "nodes", PAGE_SIZE, take_with_node, free_with_node, true },
 	{ "adapter", PAGE_SIZE, take_for_adapter, free_one_page, true },
 	{ "vmalloc", 4 * UNIT, take_vmalloc, free_vmalloc },

@@ -36,48 +36,68 @@ std::string describe_modules(const Memory& memory) {
 void check_unaccounted(const Memory& memory, std::vector<Finding>& findings) {
     const auto total = memory.account.total_kib.value_or(0);
     const auto kib = kib_of(memory.account, HolderKind::unaccounted);
-    if (kib < least_kib || kib < total / 10)
+    if (!memory.account.is_whole || kib < least_kib || kib < total / 10)
         return;
-    findings.push_back({"unaccounted-memory",
-                        kib >= total / 5 || kib > memory.available_kib.value_or(total)
-                            ? Severity::warning
-                            : Severity::info,
-                        fmt::format("{} is in none of the kernel's counters. {}",
-                                    part_of_total(kib, total), describe_modules(memory)),
-                        "pagetune who --search",
-                        {{"unaccounted_bytes", kib * 1024}, {"total_bytes", total * 1024}}});
+    findings.push_back(
+        {"unaccounted-memory",
+         kib >= total / 5 || kib > memory.available_kib.value_or(total) ? Severity::warning
+                                                                        : Severity::info,
+         fmt::format("{} is in none of the kernel's counters{}. {}", part_of_total(kib, total),
+                     memory.unseen.empty()
+                         ? ""
+                         : " that were saved, which leave out " + join_with(memory.unseen, "and"),
+                     describe_modules(memory)),
+         "pagetune who --search",
+         {{"unaccounted_bytes", kib * 1024}, {"total_bytes", total * 1024}}});
 }
 
-// For where meminfo does not say how much of the slab is reclaimable.
+// These do not count as reclaimable, but shrink with the ARC.
+bool is_of_zfs(std::string_view cache) {
+    return cache.starts_with("zio_") || cache.starts_with("zfs_") || cache.starts_with("arc_buf") ||
+           cache.starts_with("dmu_buf") || cache == "dnode_t" || cache == "abd_t";
+}
+
 bool caches_files(std::string_view cache) {
     return cache == "dentry" || cache == "buffer_head" || cache == "radix_tree_node" ||
-           contains(cache, "inode");
+           contains(cache, "inode") || is_of_zfs(cache);
 }
 
 void check_slab(const Account& account, std::vector<Finding>& findings) {
-    const auto largest = std::ranges::find(account.holders, HolderKind::slab, &Holder::kind);
-    if (largest == account.holders.end())
-        return;
     const auto slab = kib_of(account, HolderKind::slab);
-    const auto unreclaimable = account.unreclaimable_slab_kib;
-    const bool has_name = !largest->name.empty();
-    const auto kib = has_name ? largest->kib : std::min(largest->kib, unreclaimable);
-    const bool is_large = account.total_kib ? kib >= least_kib && kib >= *account.total_kib / 5
-                                            : kib >= 8 * least_kib && kib >= slab / 2;
-    if (!is_large || (unreclaimable > 0 ? unreclaimable < kib / 2 : caches_files(largest->name)))
+    auto unreclaimable = account.unreclaimable_slab_kib;
+    Holder largest;
+    for (const auto& holder : account.holders) {
+        if (holder.kind != HolderKind::slab || holder.name.empty())
+            continue;
+        unreclaimable = less_by(unreclaimable, is_of_zfs(holder.name) ? holder.kib : 0);
+        if (!caches_files(holder.name) && holder.kib > largest.kib)
+            largest = holder;
+    }
+    const auto least = account.total_kib ? std::max(least_kib, *account.total_kib / 5)
+                                         : std::max(8 * least_kib, slab / 2);
+    const bool stands_out = largest.kib >= least && (account.unreclaimable_slab_kib == 0 ||
+                                                     unreclaimable >= largest.kib / 2);
+    const auto kib = stands_out ? largest.kib : unreclaimable;
+    if (kib < least)
         return;
     const auto size = account.total_kib ? part_of_total(kib, *account.total_kib) : size_text(kib);
-    findings.push_back(
-        {"runaway-slab",
-         Severity::warning,
-         has_name ? fmt::format("The slab cache {} holds {}, which is {:.0f} % of all slab. "
-                                "Suspect a leak in the code that uses it.",
-                                largest->name, size, 100 * ratio(kib, slab))
-                  : fmt::format("Slab caches that cannot be reclaimed hold {}. /proc/slabinfo, "
-                                "which only root may read, names them.",
-                                size),
-         has_name ? "pagetune who --trace --for 10m" : "pagetune who",
-         {{"bytes", kib * 1024}, {"slab_bytes", slab * 1024}}});
+    // One row of slabinfo says nothing of the rest.
+    const bool is_alone = !account.total_kib && kib == slab;
+    auto message = fmt::format(
+        "Slab caches that cannot be reclaimed hold {}. {}", size,
+        largest.name.empty()
+            ? "/proc/slabinfo, which only root may read, names them."
+            : fmt::format("The largest is {}, with {}.", largest.name, size_text(largest.kib)));
+    if (stands_out)
+        message = fmt::format(
+            "The slab cache {} holds {}{}. Suspect a leak in the code that uses it.", largest.name,
+            size,
+            is_alone ? "" : fmt::format(", which is {:.0f} % of all slab", 100 * ratio(kib, slab)));
+    findings.push_back({"runaway-slab",
+                        is_alone ? Severity::info : Severity::warning,
+                        message,
+                        largest.name.empty() ? "pagetune who" : "pagetune who --trace --for 10m",
+                        {{"bytes", kib * 1024}, {"slab_bytes", slab * 1024}}});
 }
 
 // A pool that waits for a virtual machine is as it should be, while the rest have enough.
@@ -87,7 +107,7 @@ void check_idle_pool(const Snapshot& snapshot, std::vector<Finding>& findings) {
     const auto idle = std::ranges::find_if(memory.account.holders, [](const Holder& holder) {
         return holder.kind == HolderKind::huge_pages && holder.name == unused_huge_pages;
     });
-    if (total == 0 || idle == memory.account.holders.end() || idle->kib < least_kib ||
+    if (!memory.account.is_whole || idle == memory.account.holders.end() || idle->kib < least_kib ||
         idle->kib < total / 10)
         return;
     findings.push_back(

@@ -86,6 +86,7 @@ struct Memory {
     std::vector<CgroupUse> cgroups;  // the largest, which overlap the holders
     std::optional<std::uint64_t> dying_cgroups;
     std::vector<std::string> modules;  // loaded, and known for memory that no counter shows
+    std::vector<std::string> unseen;   // what the saved files do not show, and so is unaccounted
     std::vector<std::string> notes;    // what the account lacks
 
     bool operator==(const Memory&) const = default;

@@ -13,7 +13,8 @@ struct MemoryFacts {
     std::vector<Holder> parts;
     // Likewise, but in pages, whose size saved files may not tell.
     std::vector<Holder> parts_in_pages;
-    std::uint64_t slab_kib = 0;  // slabtop's total
+    std::uint64_t least_page_size = 0;  // that slabinfo's slabs need
+    std::uint64_t slab_kib = 0;         // slabtop's total
     // What meminfo does not count.
     std::vector<Holder> uncounted;
     std::uint64_t socket_pages = 0;

@@ -48,9 +48,12 @@ std::uint64_t pools_kib(const Sources& from, bool only_unused) {
 
 std::vector<const char*> missing_fields(const MemoryFacts& facts) {
     std::vector<const char*> missing;
-    for (const auto* name : {"MemTotal", "MemFree", "Cached", "AnonPages", "Slab", "PageTables"})
+    for (const auto* name :
+         {"MemTotal", "MemFree", "Cached", "AnonPages", "Slab", "PageTables", "VmallocUsed"})
         if (!facts.meminfo.contains(name))
             missing.push_back(name);
+    if (facts.meminfo.contains("HugePages_Total") && !facts.meminfo.contains("Hugepagesize"))
+        missing.push_back("Hugepagesize");
     return missing;
 }
 
@@ -91,7 +94,8 @@ void note_balloon(std::uint64_t kib, Memory& memory) {
 }
 
 // Figures from different moments can add up to a little more. So can a balloon, by all its size.
-void settle(std::uint64_t total, Memory& memory) {
+// Returns false if they are far apart.
+bool settle(std::uint64_t total, Memory& memory) {
     auto& holders = memory.account.holders;
     holders.push_back({HolderKind::unaccounted, "", less_by(total, kib_of(holders))});
     holders = merged(std::move(holders));
@@ -103,12 +107,16 @@ void settle(std::uint64_t total, Memory& memory) {
     for (auto& holder : holders)
         if (holder.kind == HolderKind::balloon)
             note_balloon(shrink(holder), memory);
-    if (const auto excess = less_by(kib_of(holders), total); excess > total / 20)
+    const auto excess = less_by(kib_of(holders), total);
+    if (excess > total / 20)
         memory.notes.push_back(
             fmt::format("The counters add up to {} more than MemTotal, which was taken off the "
                         "largest. They may be from different moments, or from a container.",
                         format_bytes(excess * 1024)));
+    std::ranges::stable_partition(
+        holders, [](const Holder& holder) { return holder.kind != HolderKind::free; });
     std::ranges::for_each(holders, shrink);
+    return excess <= total / 20;
 }
 
 void name_parts(Account& account, HolderKind kind, std::vector<Holder> parts) {
@@ -245,12 +253,23 @@ void note_gaps(const Sources& from, bool has_census, Memory& memory) {
     else if (!missing.empty())
         notes.push_back(fmt::format("meminfo lacks {}, so this is only a part of the memory.",
                                     fmt::join(missing, ", ")));
+    if (from.machine.page_size_assumed && !from.facts.parts_in_pages.empty())
+        notes.push_back(fmt::format("Pages of {} are assumed; --page-size says otherwise.",
+                                    format_bytes(from.machine.page_size)));
     if (!missing.empty() || has_census)
         return;
+    const auto& pools = from.machine.pools;
     if (from.machine.zones.empty())
-        notes.emplace_back("Without /proc/zoneinfo, the per-CPU lists are unaccounted.");
-    if (from.machine.pools.empty() && !from.facts.meminfo.contains("Hugetlb"))
-        notes.emplace_back("meminfo has no lines on huge pages, so any of those are unaccounted.");
+        memory.unseen.emplace_back("the per-CPU lists");
+    // Before Linux 4.16, meminfo tells only of the default size. The nodes' pools are from sysfs.
+    if (!from.facts.meminfo.contains("Hugetlb") &&
+        std::ranges::none_of(pools, [](const HugePool& pool) { return pool.node.has_value(); }))
+        memory.unseen.emplace_back(pools.empty() ? "huge pages" : "huge pages of other sizes");
+    if (from.machine.vmstat.empty())
+        memory.unseen.emplace_back("zram");
+    if (!memory.unseen.empty())
+        notes.push_back(fmt::format("The files do not show these, so they are unaccounted: {}.",
+                                    fmt::join(memory.unseen, ", ")));
 }
 
 }  // namespace
@@ -270,8 +289,7 @@ Memory account_for(const Snapshot& machine, const MemoryFacts& facts, const Cens
         .dying_cgroups = facts.dying_cgroups,
         .modules = facts.modules};
     auto& account = memory.account;
-    if (account.is_whole)
-        settle(field(from, "MemTotal"), memory);
+    const bool agrees = account.is_whole && settle(field(from, "MemTotal"), memory);
     name_all_parts(from, census != nullptr, account);
     if (!account.is_whole)
         account.holders.push_back(
@@ -288,6 +306,7 @@ Memory account_for(const Snapshot& machine, const MemoryFacts& facts, const Cens
                   {HolderKind::slab, "large kmalloc",
                    less_by(slab_kib(from), kib_of(account, HolderKind::slab))});
     tidy(facts, account);
+    account.is_whole = agrees;
     if (account.holders.empty())
         return {};
     note_gaps(from, census != nullptr, memory);

@@ -63,6 +63,15 @@ std::optional<Holder> slabinfo_row(std::string_view line) {
     return Holder{HolderKind::slab, name_in(words[0]), std::min(pages, max_pages)};
 }
 
+// Of a row of slabinfo: its objects' size, times those in a slab, by the pages of a slab.
+std::uint64_t bytes_in_a_page(std::string_view line) {
+    const auto words = words_in(line);
+    const auto column = [&](std::size_t index) {
+        return std::clamp<std::uint64_t>(count_in(words[index]).value_or(0), 1, 1 << 24);
+    };
+    return column(3) * column(4) / column(5);
+}
+
 std::optional<Holder> slabtop_row(std::string_view line) {
     const auto words = contains(line, "%") ? words_in(line) : Words();
     const auto kib = words.size() == 8 ? kib_in(words[6]) : std::nullopt;
@@ -88,11 +97,14 @@ std::optional<std::string_view> slabtop_key(std::string_view line) {
     return slabtop_row(line) ? std::optional(words_in(line).back()) : std::nullopt;
 }
 
-// The addresses are hashed or zero for most readers.
+// The addresses may be hashed, and tell lines apart unless they are zero or left out.
 std::optional<std::string_view> vmallocinfo_key(std::string_view line) {
-    auto rest = trim(line);
-    return rest.starts_with("0x") && contains(take_word(rest), "-0x") ? std::optional(trim(line))
-                                                                      : std::nullopt;
+    const auto range = take_word(line);
+    if (!range.starts_with("0x") || !contains(range, "-0x"))
+        return std::nullopt;
+    return range.find_first_not_of("0x-") == std::string_view::npos || contains(range, "ptrval")
+               ? ""
+               : range;
 }
 
 std::optional<std::string_view> allocinfo_key(std::string_view line) {
@@ -103,8 +115,10 @@ std::optional<std::string_view> allocinfo_key(std::string_view line) {
 
 void parse_slabinfo(std::string_view text, MemoryFacts& facts) {
     for (const auto line : split(text, '\n'))
-        if (const auto cache = slabinfo_row(line))
+        if (const auto cache = slabinfo_row(line)) {
             facts.parts_in_pages.push_back(*cache);
+            facts.least_page_size = std::max(facts.least_page_size, bytes_in_a_page(line));
+        }
 }
 
 void parse_slabtop(std::string_view text, MemoryFacts& facts) {

@@ -28,6 +28,8 @@ void find_page_size(Reading& reading) {
                           snapshot.partial_zones.empty())) {
         snapshot.page_size = per_page * 1024;
         snapshot.page_size_assumed = false;
+    } else if (const auto least = reading.facts.least_page_size; least > 4096 && least <= 262144) {
+        snapshot.page_size = std::bit_ceil(least);
     }
 }
 

@@ -103,6 +103,7 @@ struct Finder {
         std::size_t section = 0;
         std::set<std::string_view> keys;
         std::string_view first_key;
+        bool has_ended = false;
     };
 
     const std::string& file;
@@ -124,7 +125,7 @@ Section& section_for(Finder& finder, const TextFormat& format, std::string_view 
     // Some kernels print one counter twice, and two slab caches can have one name.
     const bool repeats = !key.empty() && !open.keys.insert(key).second &&
                          (finder.is_new_run || !format.repeats_keys || key == open.first_key);
-    if (is_first || repeats) {
+    if (is_first || repeats || open.has_ended) {
         if (finder.sections.size() == max_sections)
             throw Error(Exit::usage,
                         fmt::format("{} has over {} samples", finder.file, max_sections),
@@ -162,6 +163,9 @@ void pass_over(Finder& finder, std::string_view line) {
         finder.context.label = line;
         finder.sleep = sleep_in(line) ? sleep_in(line) : finder.sleep;
     }
+    // The rows of these tables differ between samples, so their keys cannot tell two apart.
+    for (auto& [format, open] : finder.open)
+        open.has_ended |= (date || is_label(line)) && format->names_holders && format->repeats_keys;
     if (date || is_label(line) || ++finder.strange_lines > 5)
         finder.current = nullptr;
 }

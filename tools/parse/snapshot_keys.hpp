@@ -184,6 +184,7 @@ void for_each_key(Is<Memory> auto& it, const auto& key) {
     key("available_kib", it.available_kib, required);
     key("dying_cgroups", it.dying_cgroups, required);
     key("modules", it.modules, required);
+    key("unseen", it.unseen, required);
     key("notes", it.notes, required);
     key("account", it.account, required);
     key("cgroups", it.cgroups, required);

@@ -102,20 +102,22 @@ void add_census(const Census& census, std::uint64_t page_size, Report& report) {
                            first_rows(allocators, max_allocator_rows)));
 }
 
-// It may take root, or a running machine, to name these.
-bool lacks_names(const Account& account, HolderKind kind) {
-    using enum HolderKind;
-    return (kind == processes || kind == page_tables || kind == slab || kind == vmalloc) &&
-           std::ranges::none_of(account.holders, [&](const Holder& holder) {
-               return holder.kind == kind && !holder.name.empty();
-           });
-}
-
+// Names can take root or a running machine, and a list of them may be cut short. So one that the
+// other side lacks may be in the rest of its kind there.
 std::map<std::pair<HolderKind, std::string>, std::uint64_t> comparable(const Account& own,
                                                                        const Account& other) {
+    std::map<std::pair<HolderKind, std::string>, std::uint64_t> others;
+    for (const auto& holder : other.holders)
+        others[{holder.kind, holder.name}] += holder.kib;
     std::map<std::pair<HolderKind, std::string>, std::uint64_t> sizes;
-    for (const auto& holder : own.holders)
-        sizes[{holder.kind, lacks_names(other, holder.kind) ? "" : holder.name}] += holder.kib;
+    for (const auto& holder : own.holders) {
+        const bool is_in_both = others.contains({holder.kind, holder.name});
+        const auto rest = others.find({holder.kind, ""});
+        const bool may_be_in_rest =
+            rest != others.end() && rest->second >= holder.kib - holder.kib / 8;
+        if (is_in_both || other.is_whole)
+            sizes[{holder.kind, !is_in_both && may_be_in_rest ? "" : holder.name}] += holder.kib;
+    }
     return sizes;
 }
 
@@ -180,6 +182,7 @@ Report who_report(const Snapshot& machine, const std::optional<Census>& census) 
     const auto& memory = machine.memory;
     const auto& account = memory.account;
     const auto cgroups = cgroup_records(memory);
+    const auto headline = headline_of(account);
     Report report{{{"total_bytes",
                     account.is_whole ? whole_of(account) * 1024 : kib_of(account.holders) * 1024},
                    {"complete", account.is_whole},
@@ -187,8 +190,9 @@ Report who_report(const Snapshot& machine, const std::optional<Census>& census) 
                    {"cgroups", json_of(cgroups)},
                    {"dying_cgroups", or_null(memory.dying_cgroups)},
                    {"page_size", machine.page_size},
+                   {"page_size_assumed", machine.page_size_assumed},
                    {"notes", memory.notes}},
-                  wrap(headline_of(account)) + '\n' + holders_table(account)};
+                  (headline.empty() ? "" : wrap(headline) + '\n') + holders_table(account)};
     if (!cgroups.empty())
         report.text += "\nBy cgroup, with its page cache and kernel memory:\n" +
                        first_rows(cgroups, max_cgroup_rows);

@@ -76,7 +76,7 @@ TEST(Who, ADamagedPasteGivesTheCleanAccount) {
 
 TEST(Who, APartOfMeminfoCallsNothingUnaccounted) {
     const auto text = missing_memory();
-    for (std::size_t cut = 30; cut < text.find("VmallocUsed") - 1; cut++) {
+    for (std::size_t cut = 30; cut < text.find("Percpu") - 1; cut++) {
         const auto machine = from_paste(text.substr(0, cut));
         ASSERT_EQ(held(machine, HolderKind::unaccounted), 0) << cut;
         ASSERT_THAT(unchecked(machine), testing::Contains(HasSubstr("no whole meminfo")));
@@ -110,6 +110,42 @@ TEST(Who, VmallocinfoAloneNamesCallersAndLeavesOutMappings) {
     EXPECT_EQ(machine.memory.account.holders[0].module, "acme");
     EXPECT_EQ(held(machine, HolderKind::vmalloc, "ring"), 800);
     EXPECT_EQ(kib_of(machine.memory.account.holders), 816);
+}
+
+TEST(Who, OnlyAPromptOrADateEndsATableWithoutKeys) {
+    const std::string row =
+        "0x0000000000000000-0x0000000000000000 413696 ring+0x1/0x2 pages=100 vmalloc\n";
+    EXPECT_EQ(held(from_paste(row + row + row), HolderKind::vmalloc, "ring"), 1200);
+    EXPECT_EQ(held(from_paste(row + "$ cat /proc/vmallocinfo\n" + row + row), HolderKind::vmalloc,
+                   "ring"),
+              800);
+}
+
+TEST(Who, SlabinfoShowsLargePages) {
+    const auto machine =
+        from_paste("acme 64000 64000 1024 64 1 : tunables 0 0 0 : slabdata 1000 1000 0\n");
+    EXPECT_EQ(held(machine, HolderKind::slab, "acme"), 64000);
+}
+
+TEST(Who, ALeakIsFoundBehindALargerCacheOrSpreadOverSeveral) {
+    const auto verdict = [](const std::vector<std::pair<const char*, int>>& caches_in_gib) {
+        auto text = replaced(replaced(missing_memory(), "Slab: +380000", "Slab: 11000000"),
+                             "SUnreclaim: +260000", "SUnreclaim: 4300000");
+        for (const auto& [name, gib] : caches_in_gib)
+            text +=
+                fmt::format("{} 1 1 8 1 1 : tunables 0 0 0 : slabdata 1 {} 0\n", name, gib << 18);
+        return finding_with(from_paste(text), "runaway-slab");
+    };
+    EXPECT_THAT(verdict({{"dentry", 6}, {"kmalloc-192", 4}}), HasSubstr("cache kmalloc-192 holds"));
+    EXPECT_THAT(verdict({{"kmalloc-64", 2}, {"kmalloc-96", 2}}),
+                HasSubstr("largest is kmalloc-64"));
+    EXPECT_EQ(verdict({{"zio_buf_comb_16384", 4}}), "none");
+}
+
+TEST(Who, CountersOfAContainerAndItsHostRaiseNoFinding) {
+    const auto machine = from_paste(replaced(missing_memory(), "16000000", "2000000"));
+    EXPECT_EQ(held(machine, HolderKind::free), 400000);
+    EXPECT_FALSE(machine.memory.account.is_whole);
 }
 
 TEST(Who, AnArchiveNamesWhatMeminfoDoesNotCount) {
@@ -228,7 +264,7 @@ Census searched_census() {
 
 Snapshot counted(const Census& census) {
     MemoryFacts facts{.slab_aliases = {{"pool_workqueue", {"skbuff_fclone_cache"}}}};
-    for (const auto* name : {"MemFree", "Cached", "AnonPages", "Slab", "PageTables"})
+    for (const auto* name : {"MemFree", "Cached", "AnonPages", "Slab", "PageTables", "VmallocUsed"})
         facts.meminfo[name] = 0;
     facts.meminfo["MemTotal"] = 40000;
     return {.memory = account_for({}, facts, &census)};
