@@ -87,7 +87,7 @@ CASE(the_classes_agree_with_the_kernels_counters)
 	/* meminfo's Slab has the large allocations of kmalloc() too. */
 	EXPECT_GE(meminfo_pages("Slab:") + 256, PAGES_OF(SLAB));
 	EXPECT_LE(meminfo_pages("Slab:") * 3 / 4, PAGES_OF(SLAB));
-	/* KASAN's shadow of added memory counts there too, but lies outside of the vmalloc range. */
+	/* KASAN's shadow of added memory counts there too, but is not in the vmalloc range. */
 	if (system("grep -q ' kasan_mem_notifier$' /proc/kallsyms"))
 		EXPECT_LE(meminfo_pages("VmallocUsed:") * 9 / 10,
 			  PAGES_OF(VMALLOC) + PAGES_OF(MODULE) + PAGES_OF(STALE_VMALLOC));

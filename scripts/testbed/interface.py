@@ -48,7 +48,7 @@ class Tour:
 
 # Without fragmented memory, compact would have no plan to print.
 ORDINARY = Tour(
-    "6.12", matrix.Machine(cpus=2, nodes=1, memory="512M"), "physical 1 350",
+    "6.12", matrix.Machine(cpus=2, nodes=1, memory="512M"), "physical 50 300",
     """features
 snapshot before.json
 set --batch 11 --high 1M --for 1h
