@@ -163,6 +163,8 @@ test_the_search_blames_a_hoard_on_its_module() {
 	start
 	rmmod pagetune
 	load_hoard early_mib=8
+	# Earlier tests leave tables of pointers in free pages, and the hoard never writes to its own.
+	for mib in 500 0; do echo "zeroed $mib" >$TAKE; done
 	for way in pages high-order compound split bulk kmalloc dma lru-list own-list hashed nodes \
 		adapter; do
 		echo "$way 8" >$TAKE

@@ -5,7 +5,10 @@
 
 #include <linux/mm.h>
 #include <linux/poison.h>
-#if __has_include("net/page_pool/types.h")
+#ifdef __CHECKER__
+/* sparse lacks __has_include. */
+#include <net/page_pool/types.h>
+#elif __has_include("net/page_pool/types.h")
 #include <net/page_pool/types.h>
 #else
 #include <net/page_pool.h>

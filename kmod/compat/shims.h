@@ -5,6 +5,7 @@
 
 #include <linux/kobject.h>
 #include <linux/sched/isolation.h>
+#include <linux/stacktrace.h>
 
 #include "probes.h"
 
@@ -13,6 +14,13 @@
 #ifdef PT_HAVE_HK_FLAG
 #define HK_TYPE_DOMAIN	HK_FLAG_DOMAIN
 #define HK_TYPE_TICK	HK_FLAG_TICK
+#endif
+
+/* Tracing selects CONFIG_STACKTRACE, so without it nothing gets there. */
+#ifdef CONFIG_STACKTRACE
+#define pt_save_stack		stack_trace_save
+#else
+#define pt_save_stack(...)	0
 #endif
 
 /* isolcpus, nohz_full and, where modules can see them, cpuset partitions. */

@@ -7,6 +7,7 @@
 
 /* A pointer further into an allocation comes with one to its start. */
 #define FILTERED_PAGES	8
+#define TABLE_HITS	64
 
 enum rank {
 	RANK_LOOKS_FREE = 1,
@@ -148,13 +149,26 @@ static void consider(struct pt_scan *scan, struct pt_wanted *wanted, unsigned lo
 	else if (!is_link && from.rank >= RANK_STATIC && pt_hide(start) == wanted->object.start)
 		from.rank += RANK_EXACT;
 	score = from.rank << 11 | from.hits << 1 | (owner->kind == PAGETUNE_OWNER_KIND_SLAB);
-	if (score <= wanted->score ||
-	    (looks_free && pt_slab_object_is_free(&owner->slab, pt_unhide(from.object.start))))
+	if (score <= wanted->score)
+		return;
+	if (owner->slab.size && pt_slab_object_is_free(&owner->slab, pt_unhide(from.object.start)))
 		return;
 	wanted->score = score;
 	wanted->referrer = from.object;
 	wanted->referrer_looks_free = looks_free;
 	wanted->list = is_link ? pt_hide(target) : 0;
+}
+
+/*
+ * With a constructor, an object that has never been used cannot be told from one in use, and it
+ * keeps what its page held before. But of such caches, only the XArray's holds tables.
+ */
+static bool is_stale_table(const struct pt_owner *owner, unsigned int hits)
+{
+	/* slub_debug moves the link out of every object, and adds padding. */
+	return hits > TABLE_HITS && owner->slab.size && !owner->slab.padding &&
+	       owner->slab.free_pointer >= owner->slab.object_size &&
+	       !pt_is_generic(owner) && strcmp(owner->name, "radix_tree_node");
 }
 
 /* @piece is NULL for static data. */
@@ -174,7 +188,8 @@ static void scan_unit(struct pt_scan *scan, unsigned long start, const struct pt
 		from.hits += !!scan->hits[i];
 	}
 	/* kmemleak has a record of every object. */
-	if (!from.hits || !strcmp(owner->name, "kmemleak_object"))
+	if (!from.hits || !strcmp(owner->name, "kmemleak_object") ||
+	    is_stale_table(owner, from.hits))
 		return;
 	from.rank = rank_of(scan, owner);
 	for (i = 0; i < count; i++) {

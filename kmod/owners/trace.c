@@ -9,10 +9,10 @@
 #include <linux/memory_hotplug.h>
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
-#include <linux/stacktrace.h>
 #include <linux/vmalloc.h>
 
 #include "compat/bulk.h"
+#include "compat/shims.h"
 #include "compat/tracing.h"
 #include "core/zones.h"
 #include "owners/trace.h"
@@ -75,7 +75,7 @@ static noinline void write_slots(unsigned long caller, unsigned long pfn, unsign
 		else if (sampled && caller)
 			site = pt_site_get((unsigned long[]){ caller }, 1);
 		else if (sampled)
-			site = pt_site_get(frames, stack_trace_save(frames, PT_SITE_DEPTH, 1));
+			site = pt_site_get(frames, pt_save_stack(frames, PT_SITE_DEPTH, 1));
 		if (sampled || old)
 			WRITE_ONCE(*slot, sampled ? site : 0);
 		if (old)

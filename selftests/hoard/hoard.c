@@ -72,6 +72,11 @@ static void free_one_page(void *page)
 	__free_page(page);
 }
 
+static void *take_zeroed(void)
+{
+	return alloc_page(GFP_KERNEL | __GFP_ZERO);
+}
+
 static noinline void churn(void)
 {
 	__free_page(alloc_page(GFP_KERNEL | __GFP_NOFAIL));
@@ -264,6 +269,7 @@ static void free_object(void *object)
 
 static struct way ways[] = {
 	{ "pages", PAGE_SIZE, take_page, free_one_page },
+	{ "zeroed", PAGE_SIZE, take_zeroed, free_one_page },
 	{ "high-order", UNIT, take_high_order, free_high_order },
 	{ "compound", UNIT, take_compound, free_compound },
 	{ "split", PAGE_SIZE, take_second_half, free_one_page },
