@@ -52,6 +52,9 @@ bool has_isolated_cpus(void)
 
 bool can_try_hotplug_lock(void)
 {
+	/* Without CONFIG_MEMORY_HOTPLUG there is none to wait for. */
+	if (system("grep -q ' get_online_mems$' /proc/kallsyms"))
+		return true;
 	return !getenv("PAGETUNE_PARAMETERS") &&
 	       !system("grep -q ' mem_hotplug_lock$' /proc/kallsyms");
 }

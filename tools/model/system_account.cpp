@@ -113,8 +113,8 @@ bool settle(std::uint64_t total, Memory& memory) {
             fmt::format("The counters add up to {} more than MemTotal, which was taken off the "
                         "largest. They may be from different moments, or from a container.",
                         format_bytes(excess * 1024)));
-    std::ranges::stable_partition(
-        holders, [](const Holder& holder) { return holder.kind != HolderKind::free; });
+    std::stable_partition(holders.begin(), holders.end(),
+                          [](const Holder& holder) { return holder.kind != HolderKind::free; });
     std::ranges::for_each(holders, shrink);
     return excess <= total / 20;
 }

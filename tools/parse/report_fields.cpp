@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t longest_task_name = 15;
 constexpr std::size_t longest_field = 512;
 
-std::optional<std::uint64_t> number_after(std::string_view text, std::string_view marker) {
+std::optional<std::uint64_t> number_behind(std::string_view text, std::string_view marker) {
     auto rest = trim(text_after(text, marker).value_or(""));
     const auto number = take_digits(rest);
     return number <= max_pages ? number : std::nullopt;
@@ -108,12 +108,12 @@ void read_release(std::string_view text, std::string& release) {
 
 void read_cma(std::string_view text, CmaRequest& cma) {
     if (!cma.wanted && contains(text, " pages"))
-        cma.wanted = number_after(text, "req-size:");
+        cma.wanted = number_behind(text, "req-size:");
     if (!cma.error)
-        cma.error = number_after(text, "ret: -");
+        cma.error = number_behind(text, "ret: -");
     if (!cma.total && contains(text, "total pages")) {
-        cma.free = number_after(text, "=>");
-        cma.total = number_after(text, "free of");
+        cma.free = number_behind(text, "=>");
+        cma.total = number_behind(text, "free of");
     }
 }
 
@@ -154,9 +154,9 @@ std::optional<MemoryReport> read_heading(const Passage& passage) {
         if (form == Form::vmalloc || form == Form::addresses)
             report.vmalloc =
                 form == Form::vmalloc ? vmalloc_request(*rest) : address_request(*rest);
-        if (const auto order = number_after(*rest, "page order "); order && *order < 32)
+        if (const auto order = number_behind(*rest, "page order "); order && *order < 32)
             report.asked.order = static_cast<unsigned>(*order);
-        if (const auto time = number_after(*rest, ""); time && form == Form::stall)
+        if (const auto time = number_behind(*rest, ""); time && form == Form::stall)
             report.stall_seconds = contains(rest->substr(0, 16), "ms") ? *time / 1000 : *time;
         return report;
     }
@@ -193,7 +193,7 @@ std::optional<Victim> read_chosen(const Passage& passage) {
     }
     const auto rest = after_new(passage, ",task=").value_or("");
     const auto name = rest.substr(0, rest.find(",pid="));
-    const auto pid = contains(rest, ",uid") ? number_after(rest, ",pid=") : std::nullopt;
+    const auto pid = contains(rest, ",uid") ? number_behind(rest, ",pid=") : std::nullopt;
     if (!pid)
         return std::nullopt;
     return Victim{*pid, std::string(name.substr(0, 4 * longest_task_name))};
@@ -242,7 +242,7 @@ bool read_details(const Passage& passage, MemoryReport& report) {
                        after_new(passage, "deadlocked on memory").has_value() ||
                        after_new(passage, "not syncing: Out of memory").has_value();
     if (const auto rest = after_new(passage, "cgroup min protection"))
-        report.protected_kib = number_after(*rest, "").value_or(0);
+        report.protected_kib = number_behind(*rest, "").value_or(0);
     return contains(text, ": usage ");
 }
 
