@@ -196,8 +196,9 @@ test_the_search_stops_at_a_signal() {
 	says '"census_pages"'
 }
 
-# It catches SIGTERM from just before its first step.
+# It catches SIGTERM from just before its first step. So may the shell that becomes it.
 is_counting() {
+	grep -qx pagetune "/proc/$searcher/comm" || return 1
 	grep -Eq '^SigCgt:.*[4-7c-f]...$' "/proc/$searcher/status"
 }
 

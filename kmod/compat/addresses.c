@@ -224,22 +224,47 @@ void pt_peek_name(unsigned long address, char *name, size_t size)
 	name[length] = '\0';
 }
 
-/* Another module may have been loaded in its place, but hardly with a call that ends there. */
-bool pt_caller_is_loaded(unsigned long caller)
+/* A BL, perhaps to the module's PLT, whose entries start with ADRP and ADD. */
+static unsigned long arm64_callee(unsigned long call)
+{
+	u32 bl = pt_peek_u32(call), adrp;
+	unsigned long to = call + sign_extend64(bl, 25) * 4;
+
+	if (bl >> 26 != 0x25)
+		return 0;
+	if (pt_in_kernel_image(to))
+		return to;
+	adrp = pt_peek_u32(to);
+	return (to & ~0xfffUL) + sign_extend64((adrp >> 3 & ~3) | (adrp >> 29 & 3), 20) * SZ_4K +
+	       (pt_peek_u32(to + 4) >> 10 & 0xfff);
+}
+
+static unsigned long x86_callee(unsigned long caller)
 {
 	struct {
 		u8 opcode;
 		s32 distance;
 	} __packed call;
 
+	return read_ram(&call, caller - sizeof(call), sizeof(call)) && call.opcode == 0xe8 ?
+	       caller + call.distance : 0;
+}
+
+/* Another module may have been loaded in its place, but hardly with a call to an allocator. */
+bool pt_caller_is_loaded(unsigned long caller)
+{
+	unsigned long callee;
+	char name[48];
+
 	if (pt_in_kernel_image(caller))
 		return true;
 	if (!pt_module_at(caller, NULL))
 		return false;
-	if (IS_ENABLED(CONFIG_ARM64))
-		return pt_peek_u32(caller - 4) >> 26 == 0x25;
-	return read_ram(&call, caller - sizeof(call), sizeof(call)) && call.opcode == 0xe8 &&
-	       pt_in_kernel_image(caller + call.distance);
+	callee = IS_ENABLED(CONFIG_ARM64) ? arm64_callee(caller - 4) : x86_callee(caller);
+	if (!pt_in_kernel_image(callee))
+		return false;
+	pt_symbol_name(callee, name, sizeof(name));
+	return strstr(name, "alloc");
 }
 
 void pt_symbol_name(unsigned long address, char *name, size_t size)
