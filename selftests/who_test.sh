@@ -186,6 +186,9 @@ test_the_search_blames_a_hoard_on_its_module() {
 test_the_search_stops_at_a_signal() {
 	need search
 	start
+	# With little to search for, it could end before the signal is sent.
+	load_hoard
+	echo 'lost 400' >$TAKE
 	pagetune who --search >searched 2>&1 &
 	searcher=$!
 	eventually is_counting
