@@ -30,6 +30,7 @@
 #include "isolation/shield.h"
 #include "numa/numa.h"
 #include "owners/census.h"
+#include "pack/pack.h"
 #include "pcp/lock_stat.h"
 #include "pcp/pcp.h"
 #include "pool/grow.h"
@@ -70,6 +71,7 @@ static const struct part parts[] = {
 	{ pt_ranges_init },
 	{ pt_pool_grow_init },
 	{ pt_census_init, pt_census_exit },
+	{ pt_pack_init, pt_pack_exit },
 	{ pt_checks_init },
 	{ pt_scratch_init },
 	{ pt_pressure_start, pt_pressure_stop },

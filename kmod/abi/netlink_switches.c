@@ -3,6 +3,9 @@
 #include "abi/netlink.h"
 #include "guard/guard.h"
 #include "numa/numa.h"
+#include "pack/pack.h"
+#include "pack/packer.h"
+#include "pack/stock.h"
 #include "pool/zero.h"
 
 static int get_enabled(struct pt_call *call, bool *on)
@@ -39,6 +42,33 @@ int pt_nl_guard_get(struct pt_call *call)
 int pt_nl_guard_set(struct pt_call *call)
 {
 	return set_switch(call, &pt_guard_switch);
+}
+
+static int fill_pack(struct sk_buff *skb, const void *data)
+{
+	const struct pt_pinned *pinned = data;
+	int err = pt_put_flag(skb, PAGETUNE_A_PACK_ENABLED, READ_ONCE(pt_pack_switch.value));
+	int type;
+
+	if (!err && pinned->blocks)
+		err = pt_put_u64(skb, PAGETUNE_A_PACK_PINNED_BLOCKS, pinned->blocks) ?:
+		      pt_put_u64(skb, PAGETUNE_A_PACK_FEWEST_BLOCKS, pinned->fewest);
+	for (type = PAGETUNE_A_PACK_MOVED_PAGES; !err && type <= PAGETUNE_A_PACK_MAX; type++)
+		err = pt_put_u64(skb, type, pt_pack_counted(type));
+	return err;
+}
+
+int pt_nl_pack_get(struct pt_call *call)
+{
+	struct pt_pinned pinned = pt_packers_pinned();
+
+	return pt_reply(call, PAGETUNE_A_PACK_MAX * nla_total_size_64bit(sizeof(u64)), fill_pack,
+			&pinned);
+}
+
+int pt_nl_pack_set(struct pt_call *call)
+{
+	return set_switch(call, &pt_pack_switch);
 }
 
 static int fill_enabled(struct sk_buff *skb, const void *data)

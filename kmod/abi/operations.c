@@ -264,6 +264,17 @@ static const struct nla_policy trace_start_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
 };
 
+static const struct nla_policy pack_get_policy[PAGETUNE_A_MAX + 1] = {
+};
+
+static const struct nla_policy pack_set_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_FORCE] = { .type = NLA_FLAG },
+	[PAGETUNE_A_DRY_RUN] = { .type = NLA_FLAG },
+	[PAGETUNE_A_ASSUME_PARTITIONS] = TEXT_POLICY,
+	[PAGETUNE_A_ENABLED] = { .type = NLA_U32 },
+	[PAGETUNE_A_TEMPORARY] = { .type = NLA_FLAG },
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -303,6 +314,8 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_CENSUS_STEP] = { pt_nl_census_step },
 	[PAGETUNE_CMD_CENSUS_GET] = { pt_nl_census_get },
 	[PAGETUNE_CMD_TRACE_START] = { pt_nl_trace_start },
+	[PAGETUNE_CMD_PACK_GET] = { pt_nl_pack_get, .unprivileged = true },
+	[PAGETUNE_CMD_PACK_SET] = { pt_nl_pack_set },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -382,4 +395,8 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = census_get_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_TRACE_START, .doit = pt_nl_do,
 	  .policy = trace_start_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_PACK_GET, .doit = pt_nl_do,
+	  .policy = pack_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_PACK_SET, .doit = pt_nl_do,
+	  .policy = pack_set_policy, .maxattr = PAGETUNE_A_MAX },
 };

@@ -12,6 +12,7 @@
 #include "isolation/give_way.h"
 #include "isolation/shield.h"
 #include "numa/numa.h"
+#include "pack/pack.h"
 #include "pcp/drain.h"
 #include "pcp/pcp.h"
 
@@ -128,6 +129,7 @@ static struct pt_file files[] = {
 	{ "guard", .sw = &pt_guard_switch },
 	{ "shield_cpus", .get_cpus = get_shield, .store = set_shield },
 	{ "give_way", .show = show_give_way, .store = set_give_way },
+	{ "pack", .sw = &pt_pack_switch },
 	{}
 };
 

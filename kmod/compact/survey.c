@@ -16,18 +16,6 @@ static bool whole_block_in(struct zone *zone, unsigned long pfn)
 	       page_zone(pfn_to_page(pfn)) == zone && page_zone(pfn_to_page(last)) == zone;
 }
 
-/* Only the first page of a free piece is marked, and that may lie in an earlier block. */
-static bool block_is_free(unsigned long pfn)
-{
-	unsigned long size;
-
-	for (size = PT_BLOCK_PAGES; size <= MAX_ORDER_NR_PAGES; size *= 2)
-		if (pfn_to_online_page(ALIGN_DOWN(pfn, size)) &&
-		    pt_free_piece(ALIGN_DOWN(pfn, size)) >= size)
-			return true;
-	return false;
-}
-
 struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 {
 	struct pt_block block = { .kind = PAGETUNE_BLOCK_KIND_MOVABLE };
@@ -37,7 +25,7 @@ struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 		return (struct pt_block){ .kind = PAGETUNE_BLOCK_KIND_HOLE };
 	if (pt_block_is_held(pfn))
 		return (struct pt_block){ .kind = PAGETUNE_BLOCK_KIND_HELD };
-	if (block_is_free(pfn))
+	if (pt_free_piece_around_block(zone, pfn))
 		return (struct pt_block){ PAGETUNE_BLOCK_KIND_FREE, PT_BLOCK_PAGES };
 
 	for (at = pfn; at < end; at += step) {
@@ -51,11 +39,17 @@ struct pt_block pt_survey_block(struct zone *zone, unsigned long pfn)
 
 		/* Without __GFP_COMP, the pages after the first would pass for free ones. */
 		step = kind == PAGETUNE_BLOCK_KIND_KERNEL ? pt_allocation_pages(at) : piece ?: 1;
-		block.cache += cache;
+		if (kind == PAGETUNE_BLOCK_KIND_HUGE)
+			step = end - at;
+		step = min(step, end - at);
+		if (cache)
+			block.cache += step;
+		if (kind == PAGETUNE_BLOCK_KIND_KERNEL || kind == PAGETUNE_BLOCK_KIND_SLAB)
+			block.kernel += step;
 		if (kind == PAGETUNE_BLOCK_KIND_FREE)
 			block.free += step;
 		else if (kind == PAGETUNE_BLOCK_KIND_MOVABLE || cache)
-			block.movable++;
+			block.movable += step;
 		else
 			block.kind = max(block.kind, kind);
 	}

@@ -12,6 +12,8 @@ struct pt_block {
 	u32 movable;
 	/* Those of the movable pages that are clean page cache. */
 	u32 cache;
+	/* Slabs, page tables and all else that the kernel has allocated. */
+	u32 kernel;
 };
 
 /* @pfn starts a block. Needs the zones lock. */

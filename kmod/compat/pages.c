@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/hugetlb.h>
+#include <linux/memory_hotplug.h>
 
 #include "compat/blocks.h"
 #include "compat/pages.h"
@@ -11,6 +12,22 @@ unsigned long pt_free_piece(unsigned long pfn)
 	unsigned long order = PageBuddy(page) ? READ_ONCE(page->private) : BITS_PER_LONG;
 
 	return order <= ilog2(MAX_ORDER_NR_PAGES) ? BIT(order) : 0;
+}
+
+/* Only the first page of a free piece is marked, and that may lie in an earlier block. */
+unsigned long pt_free_piece_around_block(struct zone *zone, unsigned long pfn)
+{
+	unsigned long size;
+
+	for (size = PT_BLOCK_PAGES; size <= MAX_ORDER_NR_PAGES; size *= 2) {
+		unsigned long start = ALIGN_DOWN(pfn, size);
+		struct page *page = pfn_to_online_page(start);
+		unsigned long pages = page && page_zone(page) == zone ? pt_free_piece(start) : 0;
+
+		if (pages >= size)
+			return pages;
+	}
+	return 0;
 }
 
 /* Whether something besides page tables, a cache and one per-CPU batch holds a base page. */

@@ -19,6 +19,9 @@ static inline unsigned long pt_page_flags(struct page *page)
 /* The pages of the free piece that starts at @pfn, or 0. */
 unsigned long pt_free_piece(unsigned long pfn);
 
+/* The same for a piece that holds all of the block at @pfn. */
+unsigned long pt_free_piece_around_block(struct zone *zone, unsigned long pfn);
+
 /* The kind of block that this page alone would make. */
 enum pagetune_block_kind pt_page_kind(struct page *page);
 

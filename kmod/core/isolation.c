@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which CPUs must be left alone. */
 #include <linux/mutex.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
+#include <linux/topology.h>
 
 #include "compat/shims.h"
 #include "core/event.h"
@@ -37,6 +39,16 @@ void pt_isolated_cpus(struct cpumask *cpus)
 			cpumask_set_cpu(cpu, cpus);
 }
 
+bool pt_any_cpu_isolated(void)
+{
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		if (pt_cpu_isolated(cpu))
+			return true;
+	return !PT_SEES_ISOLATION;
+}
+
 void pt_partition_cpus(struct cpumask *cpus)
 {
 	cpumask_copy(cpus, &declared.partitions);
@@ -52,6 +64,21 @@ int pt_housekeeping_cpu(void)
 			if (!pt_cpu_isolated(cpu))
 				return cpu;
 	return here;
+}
+
+void pt_keep_to_housekeeping(struct task_struct *task, int nid)
+{
+	static DEFINE_MUTEX(allowed_lock);
+	static struct cpumask allowed;
+
+	mutex_lock(&allowed_lock);
+	pt_isolated_cpus(&allowed);
+	cpumask_andnot(&allowed, cpu_online_mask, &allowed);
+	if (nid != NUMA_NO_NODE && cpumask_intersects(&allowed, cpumask_of_node(nid)))
+		cpumask_and(&allowed, &allowed, cpumask_of_node(nid));
+	if (!cpumask_empty(&allowed) && !cpumask_equal(&allowed, &task->cpus_mask))
+		set_cpus_allowed_ptr(task, &allowed);
+	mutex_unlock(&allowed_lock);
 }
 
 int pt_allow_noise(struct pt_request *req, const struct cpumask *reached)

@@ -19,16 +19,6 @@ static LIST_HEAD(works);
 static struct task_struct *thread;
 static atomic_t woken;
 
-static void keep_to_housekeeping(struct task_struct *task)
-{
-	static struct cpumask allowed;
-
-	pt_isolated_cpus(&allowed);
-	if (cpumask_andnot(&allowed, cpu_online_mask, &allowed) &&
-	    !cpumask_equal(&allowed, task->cpus_ptr))
-		set_cpus_allowed_ptr(task, &allowed);
-}
-
 static bool run_works(void)
 {
 	struct pt_periodic_work *work;
@@ -58,7 +48,7 @@ static int thread_main(void *unused)
 		/* Hotplug wakes us before it has finished, so look twice. */
 		bool again = atomic_xchg(&woken, 0);
 
-		keep_to_housekeeping(current);
+		pt_keep_to_housekeeping(current, NUMA_NO_NODE);
 		again |= run_works();
 		sleep_until_due(again);
 	}
@@ -100,7 +90,7 @@ int pt_worker_init(void)
 	thread = kthread_create(thread_main, NULL, "pagetune");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
-	keep_to_housekeeping(thread);
+	pt_keep_to_housekeeping(thread, NUMA_NO_NODE);
 	wake_up_process(thread);
 	pt_event_listen(&listener);
 	return 0;

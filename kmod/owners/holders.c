@@ -120,13 +120,14 @@ static bool has_been_freed(const struct pt_wanted *wanted)
 long pt_follow_referrer(struct pt_wanted_set *set, struct pt_wanted *wanted)
 {
 	struct page *page = pt_direct_map_page(pt_unhide(wanted->object.start));
+	bool freed = has_been_freed(wanted);
 	struct pt_object referrer;
 	long links = 0;
 
 	/* Others may have been reached through a page that has been freed since. */
-	if (has_been_freed(wanted) && !wanted->referrer.owner)
+	if (freed && !wanted->referrer.owner)
 		return 0;
-	if (has_been_freed(wanted))
+	if (freed)
 		wanted->list = 0;
 	else if (page && pt_needs_search(wanted->object.owner->kind) && pt_page_is_listed(page))
 		wanted->list = pt_hide((unsigned long)&page->lru);

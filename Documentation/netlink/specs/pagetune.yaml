@@ -93,7 +93,7 @@ definitions:
     value-start: 1
     entries: [set, reset, bypass, recalc, drain, numa-stat, isolated, restored,
               expired, released, hook, hugeclear, compact, guard, guard-drain,
-              kill-averted, yielded, resumed, shield, pool, pool-zero]
+              kill-averted, yielded, resumed, shield, pool, pool-zero, pack]
   -
     name: clear-mode
     type: enum
@@ -133,13 +133,13 @@ definitions:
     doc: Requests and replies give a hook by its name, and a lease likewise.
     type: enum
     value-start: 1
-    entries: [stat, hugeclear, noise, shield, trace]
+    entries: [stat, hugeclear, noise, shield, trace, pack]
   -
     name: lease
     type: enum
     value-start: 1
     entries: [settings, numa-stat, stat, hugeclear, compact, guard, noise, hooks, census,
-              trace]
+              trace, pack]
   -
     name: owner-kind
     type: enum
@@ -232,6 +232,20 @@ attribute-sets:
       - {name: returned-pages, type: u64}
       - {name: kills-averted, type: u64, doc: Shortages that ended with a rescue and no kill.}
       - {name: rescues, type: u64, doc: Times that the OOM killer stood down.}
+  -
+    name: pack
+    doc: From moved-pages on they are counts, which run from the loading of the module.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: enabled, type: flag}
+      - {name: pinned-blocks, type: u64, doc: Those with a kernel page. Only while it is on.}
+      - {name: fewest-blocks, type: u64, doc: As many as those pages would fill.}
+      - {name: moved-pages, type: u64}
+      - {name: dropped-pages, type: u64, doc: Page cache that was due for reclaim.}
+      - {name: blocks, type: u64, doc: Times that a block was emptied for the kernel.}
+      - {name: fallbacks, type: u64, doc: Kernel allocations that took part of a movable block.}
+      - {name: fell-behind, type: u64, doc: "Times that a stock, or the budget, ran out."}
+      - {name: backoffs, type: u64}
   -
     name: rule
     doc: A selection of pagesets and, in settings-set, what to do to them.
@@ -512,9 +526,9 @@ attribute-sets:
         type: u64
         doc: |
           Pages freed by drain and guard-drain, or by a compaction that yielded; 0 or 1
-          for numa-stat, hook, guard and pool-zero; pagesets restored; blocks that compact
-          had won; kills averted; whether the shield gives way; the order of a page that
-          joined a pool.
+          for numa-stat, hook, guard, pool-zero and pack; pagesets restored; blocks that
+          compact had won; kills averted; whether the shield gives way; the order of a
+          page that joined a pool.
       - name: name
         type: string
         doc: The hook; the mode of hugeclear; what yielded, override or compact.
@@ -727,7 +741,7 @@ operations:
       name: lease-get
       doc: |
         The temporary state that sockets hold, of the kinds settings, numa-stat,
-        hugeclear, hooks, stat, compact, guard, noise, census and trace.
+        hugeclear, hooks, stat, compact, guard, noise, census, trace and pack.
       attribute-set: pagetune
       do:
         reply:
@@ -872,6 +886,25 @@ operations:
       do:
         request:
           attributes: [force, dry-run, assume-partitions]
+    -
+      name: pack-get
+      doc: |
+        Unprivileged. Whether packing is on, and what it has done. It waits up to 250 ms
+        for the pinned blocks to be counted again.
+      attribute-set: pack
+      do:
+        reply:
+          attributes: [enabled, pinned-blocks, fewest-blocks, moved-pages, dropped-pages,
+                       blocks, fallbacks, fell-behind, backoffs]
+    -
+      name: pack-set
+      doc: |
+        Switches the steering of the kernel's new pages into blocks that are pinned
+        already. Turning it on is noisy unless the pack hook is attached.
+      attribute-set: pagetune
+      do:
+        request:
+          attributes: [force, dry-run, assume-partitions, enabled, temporary]
 
 mcast-groups:
   list:

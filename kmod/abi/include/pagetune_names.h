@@ -34,7 +34,8 @@
 	"resumed", \
 	"shield", \
 	"pool", \
-	"pool-zero"
+	"pool-zero", \
+	"pack"
 
 #define PAGETUNE_CLEAR_MODE_NAMES \
 	"off", \
@@ -94,7 +95,8 @@
 	"hugeclear", \
 	"noise", \
 	"shield", \
-	"trace"
+	"trace", \
+	"pack"
 
 #define PAGETUNE_LEASE_NAMES \
 	"settings", \
@@ -106,7 +108,8 @@
 	"noise", \
 	"hooks", \
 	"census", \
-	"trace"
+	"trace", \
+	"pack"
 
 #define PAGETUNE_OWNER_KIND_NAMES \
 	"free", \

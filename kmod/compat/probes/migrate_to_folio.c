@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/migrate.h>
+
+static_assert(IS_ENABLED(CONFIG_MIGRATION));
+
+static __maybe_unused int probe(struct folio *(*new)(struct folio *, unsigned long))
+{
+	return migrate_pages(NULL, new, NULL, 0, MIGRATE_ASYNC, MR_COMPACTION, NULL);
+}

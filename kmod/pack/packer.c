@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/freezer.h>
+#include <linux/irq_work.h>
+#include <linux/kthread.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "core/isolation.h"
+#include "core/zones.h"
+#include "pack/packer.h"
+#include "pack/stock.h"
+
+/* The kernel allocates only from these. */
+#define KERNEL_ZONES	(ZONE_NORMAL + 1)
+#define WAKE_PAGES	(SZ_512K >> PAGE_SHIFT)
+/* Anybody may ask for a count, so counts get a hundredth of the time at most. */
+#define COUNT_SPACING	100
+#define COUNT_WAIT	(HZ / 4)
+
+/**
+ * struct packer - one node's thread
+ * @nid: the node
+ * @thread: "pagetune-pack" and the node's number
+ * @kick: wakes it, since the scheduler must not be entered under zone->lock
+ * @wait: where it sleeps
+ * @woken: there has been demand since it last looked
+ * @counting: it is surveying the stale blocks, because somebody asked
+ * @count_began: when that was
+ * @next_count: the jiffy from which another count may be asked for
+ * @budget: for all of its zones
+ * @zones: those that it packs have a map
+ */
+struct packer {
+	int nid;
+	struct task_struct *thread;
+	struct irq_work kick;
+	wait_queue_head_t wait;
+	bool woken;
+	enum { NOT_COUNTING, COUNT_ASKED, COUNTING } counting;
+	unsigned long count_began;
+	unsigned long next_count;
+	struct pt_move_budget budget;
+	struct pt_zone_stocks zones[KERNEL_ZONES];
+};
+
+static struct packer __rcu *packers[MAX_NUMNODES];
+static DECLARE_WAIT_QUEUE_HEAD(counted);
+
+#define for_each_packed_zone(zone, packer)					\
+	for (zone = (packer)->zones; zone < (packer)->zones + KERNEL_ZONES; zone++)	\
+		if (!zone->map.zone) {} else
+
+/* Needs RCU. */
+static struct pt_zone_stocks *stocks_of(struct page *page, struct packer **packer)
+{
+	*packer = rcu_dereference(packers[page_to_nid(page)]);
+	return *packer && page_zonenum(page) < KERNEL_ZONES ?
+	       &(*packer)->zones[page_zonenum(page)] : NULL;
+}
+
+void pt_packer_note_demand(struct page *page, unsigned int order, int type)
+{
+	struct pt_zone_stocks *zone;
+	struct packer *packer;
+
+	rcu_read_lock();
+	zone = stocks_of(page, &packer);
+	if (zone && zone->map.zone) {
+		struct pt_stock *stock = pt_stock_of(zone, type);
+
+		pt_pin_map_touch(&zone->map, page_to_pfn(page));
+		WRITE_ONCE(stock->taken, stock->taken + BIT(order));
+		/* An irq_work interrupts the CPU that queues it. */
+		if (stock->taken - READ_ONCE(stock->seen) >= WAKE_PAGES &&
+		    !READ_ONCE(packer->woken) && !pt_cpu_isolated(raw_smp_processor_id())) {
+			WRITE_ONCE(packer->woken, true);
+			irq_work_queue(&packer->kick);
+		}
+	}
+	rcu_read_unlock();
+}
+
+void pt_packer_note_mixing(struct page *page)
+{
+	struct pt_zone_stocks *zone;
+	struct packer *packer;
+
+	rcu_read_lock();
+	zone = stocks_of(page, &packer);
+	if (zone)
+		pt_pin_map_touch(&zone->map, page_to_pfn(page));
+	rcu_read_unlock();
+}
+
+static void wake(struct irq_work *kick)
+{
+	wake_up(&container_of(kick, struct packer, kick)->wait);
+}
+
+/* True while blocks are left. */
+static bool count_some(struct packer *packer)
+{
+	struct pt_zone_stocks *zone;
+	bool more = false;
+
+	if (READ_ONCE(packer->counting) == COUNT_ASKED) {
+		for_each_packed_zone(zone, packer)
+			pt_pin_map_begin_count(&zone->map);
+		packer->count_began = jiffies;
+		WRITE_ONCE(packer->counting, COUNTING);
+	}
+	if (READ_ONCE(packer->counting) != COUNTING)
+		return false;
+	for_each_packed_zone(zone, packer)
+		more |= pt_pin_map_count(&zone->map);
+	if (more)
+		return true;
+	WRITE_ONCE(packer->next_count, jiffies + COUNT_SPACING * (jiffies - packer->count_began));
+	WRITE_ONCE(packer->counting, NOT_COUNTING);
+	wake_up_all(&counted);
+	return false;
+}
+
+/* True if there may be more to do. */
+static bool step(struct packer *packer)
+{
+	struct pt_zone_stocks *zone;
+	bool more = false;
+
+	for_each_packed_zone(zone, packer)
+		if (populated_zone(zone->map.zone))
+			more |= pt_stocks_refill(zone, &packer->budget);
+	return count_some(packer) || more;
+}
+
+static bool has_work(struct packer *packer)
+{
+	return READ_ONCE(packer->woken) || READ_ONCE(packer->counting) || kthread_should_stop();
+}
+
+static int thread_main(void *data)
+{
+	struct packer *packer = data;
+
+	set_freezable();
+	/* It has only as long as its stock lasts. Its budget bounds what it takes. */
+	set_user_nice(current, MIN_NICE);
+	/* Newer kernels give a kthread their own choice of CPUs when it starts. */
+	pt_keep_to_housekeeping(current, packer->nid);
+	while (!kthread_should_stop()) {
+		bool more;
+
+		try_to_freeze();
+		if (!pt_zones_trylock()) {
+			schedule_timeout_idle(HZ / 10);
+			continue;
+		}
+		/* Pairs with the test in pt_packer_note_demand(). */
+		smp_store_mb(packer->woken, false);
+		more = step(packer);
+		pt_zones_unlock();
+		if (more)
+			cond_resched();
+		else
+			wait_event_freezable(packer->wait, has_work(packer));
+	}
+	return 0;
+}
+
+static struct zone *zone_to_pack(int nid, int index)
+{
+	struct zone *zone = pt_zone_at(nid * MAX_NR_ZONES + index);
+
+	/* Such as the first 16 MiB of a PC, which has no huge pages to lose. */
+	return zone && zone->present_pages > 8 * PT_BLOCK_PAGES ? zone : NULL;
+}
+
+/* @packer may be NULL, which fits a node with nothing to pack. */
+static bool fits(struct packer *packer, int nid)
+{
+	int index;
+
+	for (index = 0; index < KERNEL_ZONES; index++) {
+		struct zone *zone = zone_to_pack(nid, index);
+
+		if (zone != (packer ? packer->zones[index].map.zone : NULL) ||
+		    (zone && !pt_pin_map_fits(&packer->zones[index].map, zone)))
+			return false;
+	}
+	return true;
+}
+
+static void free_packer(struct packer *packer)
+{
+	struct pt_zone_stocks *zone;
+
+	for_each_packed_zone(zone, packer)
+		pt_pin_map_exit(&zone->map);
+	kfree(packer);
+}
+
+static int start(int nid)
+{
+	struct packer *packer = kzalloc_node(sizeof(*packer), GFP_KERNEL, nid);
+	int index, err = 0;
+
+	if (!packer)
+		return -ENOMEM;
+	packer->nid = nid;
+	packer->counting = COUNT_ASKED;
+	init_irq_work(&packer->kick, wake);
+	init_waitqueue_head(&packer->wait);
+	pt_move_budget_init(&packer->budget);
+	for (index = 0; !err && index < KERNEL_ZONES; index++) {
+		struct zone *zone = zone_to_pack(nid, index);
+
+		if (zone)
+			err = pt_pin_map_init(&packer->zones[index].map, zone);
+	}
+	packer->thread = err ? ERR_PTR(err) :
+			 kthread_create_on_node(thread_main, packer, nid, "pagetune-pack%d", nid);
+	err = PTR_ERR_OR_ZERO(packer->thread);
+	if (err) {
+		free_packer(packer);
+		return err;
+	}
+	pt_keep_to_housekeeping(packer->thread, nid);
+	wake_up_process(packer->thread);
+	rcu_assign_pointer(packers[nid], packer);
+	return 0;
+}
+
+static void stop(struct packer *packer)
+{
+	RCU_INIT_POINTER(packers[packer->nid], NULL);
+	synchronize_rcu();
+	irq_work_sync(&packer->kick);
+	kthread_stop(packer->thread);
+	free_packer(packer);
+	wake_up_all(&counted);
+}
+
+int pt_packers_run(bool on)
+{
+	int nid, err = 0;
+
+	for_each_node(nid) {
+		struct packer *packer = rcu_dereference_protected(packers[nid], true);
+
+		if (packer && !(on && fits(packer, nid))) {
+			stop(packer);
+			packer = NULL;
+		}
+		if (packer)
+			pt_keep_to_housekeeping(packer->thread, nid);
+		else if (on && !fits(NULL, nid))
+			err = start(nid) ?: err;
+	}
+	return err;
+}
+
+#define for_each_packer_rcu(packer, nid) \
+	for_each_node(nid) if (!(packer = rcu_dereference(packers[nid]))) {} else
+
+/* With @ask, it first starts the counts that are due. */
+static bool any_counting(bool ask)
+{
+	struct packer *packer;
+	bool any = false;
+	int nid;
+
+	rcu_read_lock();
+	for_each_packer_rcu(packer, nid) {
+		if (ask && time_after_eq(jiffies, READ_ONCE(packer->next_count)) &&
+		    cmpxchg(&packer->counting, NOT_COUNTING, COUNT_ASKED) == NOT_COUNTING)
+			wake_up(&packer->wait);
+		any |= READ_ONCE(packer->counting);
+	}
+	rcu_read_unlock();
+	return any;
+}
+
+struct pt_pinned pt_packers_pinned(void)
+{
+	struct pt_pinned pinned = {};
+	struct pt_zone_stocks *zone;
+	struct packer *packer;
+	int nid;
+
+	if (any_counting(true))
+		wait_event_killable_timeout(counted, !any_counting(false), COUNT_WAIT);
+	rcu_read_lock();
+	for_each_packer_rcu(packer, nid) {
+		for_each_packed_zone(zone, packer) {
+			pinned.blocks += READ_ONCE(zone->map.pinned_blocks);
+			pinned.fewest += DIV_ROUND_UP(READ_ONCE(zone->map.pinned_pages),
+						      PT_BLOCK_PAGES);
+		}
+	}
+	rcu_read_unlock();
+	return pinned;
+}

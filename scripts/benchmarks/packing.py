@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The huge pages that are left after ageing, with and without packing."""
+from dataclasses import dataclass, replace
+from functools import partial
+
+from testbed import matrix
+
+from .common import Job, documents, in_guest
+
+MACHINE = matrix.Machine(cpus=2, nodes=1, memory="1G", ram_disk=True,
+                         has_command=False, append="init_on_alloc=0")
+SEEDS = (1, 2, 3)
+SETTINGS = {"stock": "rmmod pagetune",
+            "pack": "echo 1 >/sys/kernel/mm/pagetune/pack",
+            "defrag_mode": "rmmod pagetune; echo 1 >/proc/sys/vm/defrag_mode"}
+# With the kernel's default settings. A burst of no size shows the fresh machine.
+SCRIPT = """
+echo 20 >/proc/sys/vm/compaction_proactiveness
+echo 15000 >/proc/sys/vm/watermark_boost_factor
+mkdir /disk; mke2fs -b 4096 /dev/ram0 >/dev/null; mount /dev/ram0 /disk
+truncate -s 2G /disk/hole
+cp /selftests/pagetune/age /
+{setting}
+rm -r /selftests /pagetune.ko /drivers
+/age {kind} /disk/hole {mib} {rounds} {seed}
+"""
+
+
+@dataclass(frozen=True)
+class Ageing:
+    kind: str
+    mib: int
+    rounds: int
+    counted: bool = False
+
+
+HARSH = (Ageing("pipes", 170, 12), Ageing("sockets", 170, 12))
+MILD = Ageing("pipes", 24, 12)
+
+
+def age(kernel: str, ageing: Ageing, setting: str, seed: int) -> str:
+    script = SCRIPT.format(setting=SETTINGS[setting], seed=seed,
+                           **vars(ageing))
+    machine = replace(MACHINE, count_instructions=ageing.counted)
+    during, after = documents(in_guest(kernel, script, machine))
+    return (f"{kernel:<7}{ageing.kind:<8}{ageing.mib:>4} MiB, seed {seed}, "
+            f"{setting:<12}{after['huge_pages']:>4} huge pages, "
+            f"{after['allowed']} allowed by the peak; "
+            f"THP {after['thp_percent']:>3} %; {during['cache_mib']} MiB of "
+            f"cache, {during['misses']} misses, {during['stalls']} stalls, "
+            f"{during['moved']} moved"
+            + f", {during['seconds']:.2f} G instructions" * ageing.counted)
+
+
+def jobs(kernels: list[str]) -> list[Job]:
+    return [partial(age, kernel, ageing, setting, seed)
+            for seed in SEEDS for kernel in kernels
+            for ageing in (*HARSH, MILD) for setting in SETTINGS
+            if setting != "defrag_mode" or kernel == "latest"]
