@@ -36,6 +36,7 @@
 #include "pool/grow.h"
 #include "pool/ranges.h"
 #include "pool/zero.h"
+#include "stalls/stalls.h"
 
 struct part {
 	int (*init)(void);
@@ -56,6 +57,7 @@ static const struct part parts[] = {
 	{ pt_numa_init },
 	{ pt_lock_stat_init },
 	{ pt_compaction_stat_init },
+	{ pt_stalls_init, pt_stalls_exit },
 	{ pt_measurement_init, pt_measurement_exit },
 	{ pt_hugeclear_init, pt_hugeclear_exit },
 	{ pt_held_blocks_init, pt_held_blocks_exit },

@@ -16,6 +16,7 @@ struct stretch {
 	struct zone *zone;
 	unsigned long pfn;
 	unsigned int count;
+	u32 period;
 };
 
 static int fill_stretch(struct sk_buff *skb, const void *data)
@@ -37,7 +38,7 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 	if (!records || !cache)
 		return -EMSGSIZE;
 	for (i = 0; i < stretch->count; i++) {
-		unsigned long pfn = stretch->pfn + i * PT_BLOCK_PAGES;
+		unsigned long pfn = stretch->pfn + i * PT_BLOCK_PAGES * stretch->period;
 		struct pt_block block = pt_survey_block(zone, pfn);
 		u32 *record = (u32 *)nla_data(records) + 3 * i;
 
@@ -55,18 +56,20 @@ static int fill_stretch(struct sk_buff *skb, const void *data)
 static int dump_zone_blocks(struct pt_call *call, struct zone *zone)
 {
 	long end = DIV_ROUND_UP(zone_end_pfn(zone), PT_BLOCK_PAGES);
+	u32 period = max(pt_get_u32(call->attrs[PAGETUNE_A_PERIOD], 1), 1U);
 	long *next = &call->cb->args[1];
 
 	*next = max_t(long, *next, zone->zone_start_pfn >> PT_BLOCK_ORDER);
 	while (*next < end) {
 		struct stretch stretch = {
-			zone, *next << PT_BLOCK_ORDER, min_t(long, end - *next, BLOCKS_PER_MESSAGE)
+			zone, *next << PT_BLOCK_ORDER,
+			min_t(long, DIV_ROUND_UP(end - *next, period), BLOCKS_PER_MESSAGE), period
 		};
 		int err = pt_reply(call, 0, fill_stretch, &stretch);
 
 		if (err)
 			return err;
-		*next += stretch.count;
+		*next += (long)stretch.count * period;
 	}
 	return 0;
 }

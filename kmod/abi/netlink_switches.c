@@ -4,7 +4,6 @@
 #include "guard/guard.h"
 #include "numa/numa.h"
 #include "pack/pack.h"
-#include "pack/packer.h"
 #include "pack/stock.h"
 #include "pool/zero.h"
 
@@ -23,14 +22,20 @@ static int set_switch(struct pt_call *call, struct pt_switch *sw)
 	       pt_switch_set(&call->req, sw, on, pt_has(call, PAGETUNE_A_TEMPORARY));
 }
 
+/* The counts are the attributes from @type to @last. */
+static int put_counts(struct sk_buff *skb, int type, int last, u64 (*count)(int attribute))
+{
+	int err = 0;
+
+	for (; !err && type <= last; type++)
+		err = pt_put_u64(skb, type, count(type));
+	return err;
+}
+
 static int fill_guard(struct sk_buff *skb, const void *unused)
 {
-	int err = pt_put_flag(skb, PAGETUNE_A_GUARD_ENABLED, READ_ONCE(pt_guard_switch.value));
-	int type;
-
-	for (type = PAGETUNE_A_GUARD_DRAINS; !err && type <= PAGETUNE_A_GUARD_MAX; type++)
-		err = pt_put_u64(skb, type, pt_guard_count(type));
-	return err;
+	return pt_put_flag(skb, PAGETUNE_A_GUARD_ENABLED, READ_ONCE(pt_guard_switch.value)) ?:
+	       put_counts(skb, PAGETUNE_A_GUARD_DRAINS, PAGETUNE_A_GUARD_MAX, pt_guard_count);
 }
 
 int pt_nl_guard_get(struct pt_call *call)
@@ -44,26 +49,16 @@ int pt_nl_guard_set(struct pt_call *call)
 	return set_switch(call, &pt_guard_switch);
 }
 
-static int fill_pack(struct sk_buff *skb, const void *data)
+static int fill_pack(struct sk_buff *skb, const void *unused)
 {
-	const struct pt_pinned *pinned = data;
-	int err = pt_put_flag(skb, PAGETUNE_A_PACK_ENABLED, READ_ONCE(pt_pack_switch.value));
-	int type;
-
-	if (!err && pinned->blocks)
-		err = pt_put_u64(skb, PAGETUNE_A_PACK_PINNED_BLOCKS, pinned->blocks) ?:
-		      pt_put_u64(skb, PAGETUNE_A_PACK_FEWEST_BLOCKS, pinned->fewest);
-	for (type = PAGETUNE_A_PACK_MOVED_PAGES; !err && type <= PAGETUNE_A_PACK_MAX; type++)
-		err = pt_put_u64(skb, type, pt_pack_counted(type));
-	return err;
+	return pt_put_flag(skb, PAGETUNE_A_PACK_ENABLED, READ_ONCE(pt_pack_switch.value)) ?:
+	       put_counts(skb, PAGETUNE_A_PACK_MOVED_PAGES, PAGETUNE_A_PACK_MAX, pt_pack_counted);
 }
 
 int pt_nl_pack_get(struct pt_call *call)
 {
-	struct pt_pinned pinned = pt_packers_pinned();
-
 	return pt_reply(call, PAGETUNE_A_PACK_MAX * nla_total_size_64bit(sizeof(u64)), fill_pack,
-			&pinned);
+			NULL);
 }
 
 int pt_nl_pack_set(struct pt_call *call)

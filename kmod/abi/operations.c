@@ -155,6 +155,7 @@ static const struct nla_policy hugeclear_time_policy[PAGETUNE_A_MAX + 1] = {
 
 static const struct nla_policy block_get_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_TARGET] = NLA_POLICY_NESTED(target_nest_policy),
+	[PAGETUNE_A_PERIOD] = { .type = NLA_U32 },
 };
 
 static const struct nla_policy evacuate_policy[PAGETUNE_A_MAX + 1] = {
@@ -275,6 +276,14 @@ static const struct nla_policy pack_set_policy[PAGETUNE_A_MAX + 1] = {
 	[PAGETUNE_A_TEMPORARY] = { .type = NLA_FLAG },
 };
 
+static const struct nla_policy history_get_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_MINUTE] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy sufferer_get_policy[PAGETUNE_A_MAX + 1] = {
+	[PAGETUNE_A_MINUTE] = { .type = NLA_U64 },
+};
+
 const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_FEATURE_GET] = { pt_nl_feature_get, .unprivileged = true },
 	[PAGETUNE_CMD_STATE_GET] = { pt_nl_state_get, .unprivileged = true },
@@ -316,6 +325,8 @@ const struct pt_operation pt_operations[] = {
 	[PAGETUNE_CMD_TRACE_START] = { pt_nl_trace_start },
 	[PAGETUNE_CMD_PACK_GET] = { pt_nl_pack_get, .unprivileged = true },
 	[PAGETUNE_CMD_PACK_SET] = { pt_nl_pack_set },
+	[PAGETUNE_CMD_HISTORY_GET] = { pt_nl_history_get, .unprivileged = true },
+	[PAGETUNE_CMD_SUFFERER_GET] = { pt_nl_sufferer_get },
 };
 
 const struct genl_ops pt_genl_ops[] = {
@@ -399,4 +410,8 @@ const struct genl_ops pt_genl_ops[] = {
 	  .policy = pack_get_policy, .maxattr = PAGETUNE_A_MAX },
 	{ .cmd = PAGETUNE_CMD_PACK_SET, .doit = pt_nl_do,
 	  .policy = pack_set_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_HISTORY_GET, .dumpit = pt_nl_dump,
+	  .policy = history_get_policy, .maxattr = PAGETUNE_A_MAX },
+	{ .cmd = PAGETUNE_CMD_SUFFERER_GET, .dumpit = pt_nl_dump,
+	  .policy = sufferer_get_policy, .maxattr = PAGETUNE_A_MAX },
 };

@@ -15,7 +15,7 @@ struct pt_operation {
 
 /* By command. */
 extern const struct pt_operation pt_operations[PAGETUNE_CMD_MAX + 1];
-extern const struct genl_ops pt_genl_ops[40];
+extern const struct genl_ops pt_genl_ops[42];
 
 /* Every request enters through one of these. */
 int pt_nl_do(struct sk_buff *skb, struct genl_info *info);
@@ -61,5 +61,7 @@ int pt_nl_census_get(struct pt_call *call);
 int pt_nl_trace_start(struct pt_call *call);
 int pt_nl_pack_get(struct pt_call *call);
 int pt_nl_pack_set(struct pt_call *call);
+int pt_nl_history_get(struct pt_call *call);
+int pt_nl_sufferer_get(struct pt_call *call);
 
 #endif

@@ -79,6 +79,15 @@ static struct prototype {
 	TRACEPOINT("mm_compaction_finished", ",zone*,i4"),
 	TRACEPOINT("mm_compaction_isolate_migratepages", ",i8,i8,i8"),
 	TRACEPOINT("mm_compaction_end", ""),
+	TRACEPOINT("mm_vmscan_direct_reclaim_begin", ",i4,i4"),
+	TRACEPOINT("mm_vmscan_direct_reclaim_end", ""),
+	TRACEPOINT("mm_vmscan_node_reclaim_begin", ",i4,i4,i4"),
+	TRACEPOINT("mm_vmscan_node_reclaim_end", ""),
+	TRACEPOINT("mm_vmscan_memcg_reclaim_begin", ""),
+	TRACEPOINT("mm_vmscan_memcg_reclaim_end", ""),
+	TRACEPOINT("mm_vmscan_throttled", ",i4,i4,i4"),
+	TRACEPOINT("timer_start", ",timer_list*"),
+	TRACEPOINT("timer_cancel", ",timer_list*"),
 };
 
 static char *spoil_prototype = "";

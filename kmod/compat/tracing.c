@@ -27,7 +27,7 @@ static const char *find_all(struct pt_probe *probes, const char *missing)
 
 	for_each_kernel_tracepoint(match, probes);
 	for (; probes->name; probes++)
-		if (!probes->tracepoint || pt_prototype_mismatch(probes->name))
+		if (probes->tracepoint ? pt_prototype_mismatch(probes->name) : !probes->optional)
 			return pt_prototype_mismatch(probes->name) ?: missing;
 	return NULL;
 }
@@ -35,7 +35,8 @@ static const char *find_all(struct pt_probe *probes, const char *missing)
 static void detach_until(const struct pt_probe *probe, const struct pt_probe *end)
 {
 	for (; probe != end && probe->name; probe++)
-		tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
+		if (probe->tracepoint)
+			tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
 	tracepoint_synchronize_unregister();
 }
 
@@ -44,7 +45,8 @@ int pt_probes_attach(const struct pt_probe *probes)
 	const struct pt_probe *probe;
 
 	for (probe = probes; probe->name; probe++) {
-		int err = tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
+		int err = probe->tracepoint ?
+			  tracepoint_probe_register(probe->tracepoint, probe->function, NULL) : 0;
 
 		if (err) {
 			detach_until(probes, probe);
@@ -191,6 +193,11 @@ bool pt_is_inner_spin(unsigned int flags)
 const char *pt_compaction_probes_init(struct pt_probe *probes)
 {
 	return find_all(probes, "this kernel has no compaction tracepoints");
+}
+
+const char *pt_reclaim_probes_init(struct pt_probe *probes)
+{
+	return find_all(probes, "this kernel has no reclaim tracepoints");
 }
 
 const char *pt_allocation_probes_init(struct pt_probe *probes)

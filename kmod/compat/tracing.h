@@ -10,17 +10,20 @@
  * @name: the tracepoint's; NULL ends a list
  * @function: takes a void pointer, then the tracepoint's leading arguments.
  *	It may run in any context, with or without preemption.
- * @tracepoint: private
+ * @optional: the others do without it
+ * @tracepoint: NULL if it is optional and the kernel lacks it
  */
 struct pt_probe {
 	const char *name;
 	void *function;
+	bool optional;
 	struct tracepoint *tracepoint;
 };
 
 /* Each returns NULL, or why its probes could never fire. */
 const char *pt_contention_probes_init(struct pt_probe *probes);
 const char *pt_compaction_probes_init(struct pt_probe *probes);
+const char *pt_reclaim_probes_init(struct pt_probe *probes);
 const char *pt_allocation_probes_init(struct pt_probe *probes);
 const char *pt_workqueue_probes_init(struct pt_probe *probes);
 const char *pt_ipi_probes_init(struct pt_probe *probes);

@@ -71,7 +71,8 @@ static void count_from_zero(const void *unused)
 	stop_counting();
 	synchronize_rcu();
 	list_for_each_entry(observer, &observers, link)
-		observer->clear();
+		if (observer->clear)
+			observer->clear();
 	/* Probes must see the zeroes first. Pairs with the acquire in pt_stat_enter(). */
 	smp_store_release(&pt_stat_counting, true);
 }

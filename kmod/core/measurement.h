@@ -15,7 +15,7 @@
  * @probes: see pt_probes_attach()
  * @create: allocates, before the probes are attached
  * @destroy: frees, after they are detached
- * @clear: zeroes the counters, while no probe is counting
+ * @clear: optional; zeroes the counters, while no probe is counting
  * @link: private
  */
 struct pt_observer {

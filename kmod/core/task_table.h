@@ -44,4 +44,11 @@ static inline int pt_task_claim(struct pt_task_keys *table, unsigned long key)
 	return -1;
 }
 
+/* The next owner of the slot must not overwrite its data before we have read that. */
+static inline void pt_task_release(struct pt_task_keys *table, int slot)
+{
+	/* Pairs with the cmpxchg() in pt_task_claim(). */
+	smp_store_release(&table->keys[slot], 0);
+}
+
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mutex.h>
 
+#include "compat/pageset.h"
+#include "compat/shims.h"
 #include "compat/shrinker.h"
+#include "core/isolation.h"
 #include "core/pressure.h"
 #include "core/worker.h"
 #include "core/zones.h"
@@ -27,13 +30,19 @@ static bool is_enabled(void)
 	return READ_ONCE(pt_guard_switch.value);
 }
 
+/* Without a lock on its pageset, a CPU must be interrupted to drain it. */
+static bool may_drain(int cpu)
+{
+	return PT_PAGESET_HAS_LOCK || !pt_cpu_isolated(cpu);
+}
+
 static unsigned long count_lists(struct zone *zone)
 {
 	unsigned long pages = 0;
 	int cpu;
 
 	for_each_online_cpu(cpu)
-		pages += pt_list_length(zone, cpu);
+		pages += may_drain(cpu) ? pt_list_length(zone, cpu) : 0;
 	return pages;
 }
 
@@ -43,7 +52,8 @@ static unsigned long drain_lists(struct zone *zone, enum pt_urgency urgency)
 	int cpu;
 
 	for_each_online_cpu(cpu)
-		pt_drain_pageset(NULL, zone, cpu, 0, &freed);
+		if (may_drain(cpu))
+			pt_drain_pageset(NULL, zone, cpu, 0, &freed);
 	if (freed) {
 		atomic64_inc(&counts[PAGETUNE_A_GUARD_DRAINS]);
 		atomic64_add(freed, &counts[PAGETUNE_A_GUARD_RETURNED_PAGES]);
@@ -126,10 +136,16 @@ struct pt_switch pt_guard_switch = {
 	.finish = wake_poller,
 };
 
+static const char *why_off(void)
+{
+	if (!PT_HAS_SHRINKER)
+		return "this kernel has no shrinkers that we know";
+	return pt_feature_off(PT_SEES_ISOLATION ? &pt_feature_drain : &pt_feature_remote_drain);
+}
+
 int pt_guard_init(void)
 {
-	pt_feature_register(&feature, pt_feature_off(&pt_feature_remote_drain) ?:
-			    PT_HAS_SHRINKER ? NULL : "this kernel has no shrinkers that we know");
+	pt_feature_register(&feature, why_off());
 	pt_switch_register(&pt_guard_switch, false);
 	pt_reclaimer_register(&reclaimer);
 	pt_periodic_work_add(&reporter);

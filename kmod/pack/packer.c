@@ -13,9 +13,6 @@
 /* The kernel allocates only from these. */
 #define KERNEL_ZONES	(ZONE_NORMAL + 1)
 #define WAKE_PAGES	(SZ_512K >> PAGE_SHIFT)
-/* Anybody may ask for a count, so counts get a hundredth of the time at most. */
-#define COUNT_SPACING	100
-#define COUNT_WAIT	(HZ / 4)
 
 /**
  * struct packer - one node's thread
@@ -24,9 +21,6 @@
  * @kick: wakes it, since the scheduler must not be entered under zone->lock
  * @wait: where it sleeps
  * @woken: there has been demand since it last looked
- * @counting: it is surveying the stale blocks, because somebody asked
- * @count_began: when that was
- * @next_count: the jiffy from which another count may be asked for
  * @budget: for all of its zones
  * @zones: those that it packs have a map
  */
@@ -36,15 +30,11 @@ struct packer {
 	struct irq_work kick;
 	wait_queue_head_t wait;
 	bool woken;
-	enum { NOT_COUNTING, COUNT_ASKED, COUNTING } counting;
-	unsigned long count_began;
-	unsigned long next_count;
 	struct pt_move_budget budget;
 	struct pt_zone_stocks zones[KERNEL_ZONES];
 };
 
 static struct packer __rcu *packers[MAX_NUMNODES];
-static DECLARE_WAIT_QUEUE_HEAD(counted);
 
 #define for_each_packed_zone(zone, packer)					\
 	for (zone = (packer)->zones; zone < (packer)->zones + KERNEL_ZONES; zone++)	\
@@ -97,30 +87,6 @@ static void wake(struct irq_work *kick)
 	wake_up(&container_of(kick, struct packer, kick)->wait);
 }
 
-/* True while blocks are left. */
-static bool count_some(struct packer *packer)
-{
-	struct pt_zone_stocks *zone;
-	bool more = false;
-
-	if (READ_ONCE(packer->counting) == COUNT_ASKED) {
-		for_each_packed_zone(zone, packer)
-			pt_pin_map_begin_count(&zone->map);
-		packer->count_began = jiffies;
-		WRITE_ONCE(packer->counting, COUNTING);
-	}
-	if (READ_ONCE(packer->counting) != COUNTING)
-		return false;
-	for_each_packed_zone(zone, packer)
-		more |= pt_pin_map_count(&zone->map);
-	if (more)
-		return true;
-	WRITE_ONCE(packer->next_count, jiffies + COUNT_SPACING * (jiffies - packer->count_began));
-	WRITE_ONCE(packer->counting, NOT_COUNTING);
-	wake_up_all(&counted);
-	return false;
-}
-
 /* True if there may be more to do. */
 static bool step(struct packer *packer)
 {
@@ -130,12 +96,14 @@ static bool step(struct packer *packer)
 	for_each_packed_zone(zone, packer)
 		if (populated_zone(zone->map.zone))
 			more |= pt_stocks_refill(zone, &packer->budget);
-	return count_some(packer) || more;
+	for_each_packed_zone(zone, packer)
+		more |= pt_pin_map_survey(&zone->map);
+	return more;
 }
 
 static bool has_work(struct packer *packer)
 {
-	return READ_ONCE(packer->woken) || READ_ONCE(packer->counting) || kthread_should_stop();
+	return READ_ONCE(packer->woken) || kthread_should_stop();
 }
 
 static int thread_main(void *data)
@@ -207,7 +175,6 @@ static int start(int nid)
 	if (!packer)
 		return -ENOMEM;
 	packer->nid = nid;
-	packer->counting = COUNT_ASKED;
 	init_irq_work(&packer->kick, wake);
 	init_waitqueue_head(&packer->wait);
 	pt_move_budget_init(&packer->budget);
@@ -237,7 +204,6 @@ static void stop(struct packer *packer)
 	irq_work_sync(&packer->kick);
 	kthread_stop(packer->thread);
 	free_packer(packer);
-	wake_up_all(&counted);
 }
 
 int pt_packers_run(bool on)
@@ -257,46 +223,4 @@ int pt_packers_run(bool on)
 			err = start(nid) ?: err;
 	}
 	return err;
-}
-
-#define for_each_packer_rcu(packer, nid) \
-	for_each_node(nid) if (!(packer = rcu_dereference(packers[nid]))) {} else
-
-/* With @ask, it first starts the counts that are due. */
-static bool any_counting(bool ask)
-{
-	struct packer *packer;
-	bool any = false;
-	int nid;
-
-	rcu_read_lock();
-	for_each_packer_rcu(packer, nid) {
-		if (ask && time_after_eq(jiffies, READ_ONCE(packer->next_count)) &&
-		    cmpxchg(&packer->counting, NOT_COUNTING, COUNT_ASKED) == NOT_COUNTING)
-			wake_up(&packer->wait);
-		any |= READ_ONCE(packer->counting);
-	}
-	rcu_read_unlock();
-	return any;
-}
-
-struct pt_pinned pt_packers_pinned(void)
-{
-	struct pt_pinned pinned = {};
-	struct pt_zone_stocks *zone;
-	struct packer *packer;
-	int nid;
-
-	if (any_counting(true))
-		wait_event_killable_timeout(counted, !any_counting(false), COUNT_WAIT);
-	rcu_read_lock();
-	for_each_packer_rcu(packer, nid) {
-		for_each_packed_zone(zone, packer) {
-			pinned.blocks += READ_ONCE(zone->map.pinned_blocks);
-			pinned.fewest += DIV_ROUND_UP(READ_ONCE(zone->map.pinned_pages),
-						      PT_BLOCK_PAGES);
-		}
-	}
-	rcu_read_unlock();
-	return pinned;
 }

@@ -5,12 +5,6 @@
 
 #include <linux/mm_types.h>
 
-struct pt_pinned {
-	u64 blocks;
-	/* As many as their kernel pages would fill. */
-	u64 fewest;
-};
-
 /*
  * With @on, each node gets a thread that fits its zones and keeps to its housekeeping CPUs.
  * Without, none is left. After an error, call it again. Callers take turns.
@@ -21,8 +15,5 @@ int pt_packers_run(bool on);
 void pt_packer_note_demand(struct page *page, unsigned int order, int type);
 /* Users' pages are going into this one's block. For any context. */
 void pt_packer_note_mixing(struct page *page);
-
-/* Asks for a new count if one is due, and waits a moment for it. It takes no lock. */
-struct pt_pinned pt_packers_pinned(void);
 
 #endif

@@ -34,6 +34,7 @@ bool pt_pin_map_fits(const struct pt_pin_map *map, struct zone *zone)
 static void make_all_stale(struct pt_pin_map *map)
 {
 	bitmap_fill(map->stale, map->blocks);
+	map->next_survey = 0;
 	map->last_reset = jiffies;
 }
 
@@ -46,8 +47,7 @@ int pt_pin_map_init(struct pt_pin_map *map, struct zone *zone)
 	if (end <= first)
 		return -EAGAIN;
 	words = BITS_TO_LONGS(end - first);
-	bitmaps = kvzalloc_node((2 + PT_PIN_RANKS) * words * sizeof(long) +
-				(end - first) * sizeof(*map->pins),
+	bitmaps = kvzalloc_node((2 + PT_PIN_RANKS) * words * sizeof(long),
 				GFP_KERNEL | __GFP_NOWARN, zone_to_nid(zone));
 	if (!bitmaps)
 		return -ENOMEM;
@@ -57,7 +57,6 @@ int pt_pin_map_init(struct pt_pin_map *map, struct zone *zone)
 		.blocks = end - first,
 		.stale = bitmaps,
 		.pinned = bitmaps + words,
-		.pins = (u16 *)(bitmaps + (2 + PT_PIN_RANKS) * words),
 	};
 	for (rank = 0; rank < PT_PIN_RANKS; rank++)
 		map->ranked[rank] = bitmaps + (2 + rank) * words;
@@ -102,16 +101,10 @@ static void set_rank(struct pt_pin_map *map, unsigned long block, int wanted)
 static struct pt_block survey(struct pt_pin_map *map, unsigned long block)
 {
 	struct pt_block found;
-	unsigned long pins;
 
 	clear_bit(block, map->stale);
 	found = pt_survey_block(map->zone, pfn_of(map, block));
-	/* Nothing would free a block that has reserved pages, so it is not counted. */
-	pins = found.kind < PAGETUNE_BLOCK_KIND_HUGE ? found.kernel : 0;
-	WRITE_ONCE(map->pinned_blocks, map->pinned_blocks + !!pins - !!map->pins[block]);
-	WRITE_ONCE(map->pinned_pages, map->pinned_pages + pins - map->pins[block]);
-	map->pins[block] = pins;
-	__assign_bit(block, map->pinned, pins);
+	__assign_bit(block, map->pinned, found.kernel);
 	return found;
 }
 
@@ -124,7 +117,7 @@ static bool survey_stale(struct pt_pin_map *map, unsigned long *next)
 		unsigned long block = find_next_bit(map->stale, map->blocks, *next);
 		struct pt_block found;
 
-		*next = block + 1;
+		*next = min(block + 1, map->blocks);
 		if (block == map->blocks)
 			return false;
 		found = survey(map, block);
@@ -140,18 +133,9 @@ void pt_pin_map_update(struct pt_pin_map *map)
 		map->next_update = 0;
 }
 
-void pt_pin_map_begin_count(struct pt_pin_map *map)
+bool pt_pin_map_survey(struct pt_pin_map *map)
 {
-	unsigned long block;
-
-	for_each_set_bit(block, map->pinned, map->blocks)
-		set_bit(block, map->stale);
-	map->next_count = 0;
-}
-
-bool pt_pin_map_count(struct pt_pin_map *map)
-{
-	return survey_stale(map, &map->next_count);
+	return survey_stale(map, &map->next_survey);
 }
 
 /* From the range of 1 GiB that is most pinned, so that the others can still be gigantic pages. */

@@ -20,26 +20,20 @@
  * @zone: which may have been resized since
  * @first: the number of the first block, counted from page frame 0
  * @blocks: how many there are
- * @pinned_blocks: the weight of @pinned; anybody may read it
- * @pinned_pages: the sum of @pins; anybody may read it
  * @next_update: where pt_pin_map_update() goes on
- * @next_count: where pt_pin_map_count() does
+ * @next_survey: where pt_pin_map_survey() does
  * @last_reset: when all blocks were last made stale
- * @pins: the kernel's pages in each block
  * @stale: blocks to survey again; anybody may set a bit
- * @pinned: blocks that have @pins
+ * @pinned: blocks that have a page of the kernel
  * @ranked: blocks that have pages to give, by rank
  */
 struct pt_pin_map {
 	struct zone *zone;
 	unsigned long first;
 	unsigned long blocks;
-	unsigned long pinned_blocks;
-	unsigned long pinned_pages;
 	unsigned long next_update;
-	unsigned long next_count;
+	unsigned long next_survey;
 	unsigned long last_reset;
-	u16 *pins;
 	unsigned long *stale;
 	unsigned long *pinned;
 	unsigned long *ranked[PT_PIN_RANKS];
@@ -62,12 +56,8 @@ static inline void pt_pin_map_touch(struct pt_pin_map *map, unsigned long pfn)
 /* Surveys a bounded number of stale blocks. */
 void pt_pin_map_update(struct pt_pin_map *map);
 
-/*
- * Nothing tells of the kernel's frees, so a count surveys the pinned blocks too. Each call of
- * pt_pin_map_count() does a bounded part, and says whether there is more.
- */
-void pt_pin_map_begin_count(struct pt_pin_map *map);
-bool pt_pin_map_count(struct pt_pin_map *map);
+/* The same, until the whole zone has been seen once. True while there is more. */
+bool pt_pin_map_survey(struct pt_pin_map *map);
 
 /* Gives the block whose pages the kernel should get next, and then leaves it out until touched. */
 bool pt_pin_map_take(struct pt_pin_map *map, enum pt_migration_scope scope, unsigned long *pfn);

@@ -21,6 +21,8 @@ static struct lock_tables {
 	struct pt_lock_stat zones[];
 } *tables;
 
+static DEFINE_PER_CPU(struct pt_waits, waits_ever);
+
 /* Runs for every contended lock on the machine, so it only compares addresses. */
 static struct zone *zone_with_lock(void *lock)
 {
@@ -55,22 +57,30 @@ static void start_inner_spin(void)
 
 static void wait_begins(void *unused, void *lock, unsigned int flags)
 {
-	if (!READ_ONCE(pt_stat_counting) || !zone_with_lock(lock))
+	if (!zone_with_lock(lock))
 		return;
-	if (pt_stat_enter()) {
-		if (pt_is_inner_spin(flags))
-			start_inner_spin();
-		else
-			start_wait();
-	}
-	pt_stat_leave();
+	if (pt_is_inner_spin(flags))
+		start_inner_spin();
+	else
+		start_wait();
 }
 
-static void count_wait(struct zone *zone)
+static void count_wait(struct zone *zone, u64 waited)
 {
 	struct pt_lock_stat *stat = &tables->zones[pt_zone_index(zone)];
-	int slot = pt_task_find(&tables->waiters, (unsigned long)current);
-	struct pt_waits *waits;
+	/* Refills and flushes hold this CPU's pageset lock; nothing else that gets here does. */
+	struct pt_waits *waits = pt_pagesets_stay(zone) && pt_own_pageset_locked(zone) ?
+				 &stat->lists : &stat->direct;
+
+	waits->count++;
+	waits->nanoseconds += waited;
+	stat->histogram[pt_bucket(waited)]++;
+}
+
+static void wait_ends(void *unused, void *lock)
+{
+	struct zone *zone = zone_with_lock(lock);
+	int slot = zone ? pt_task_find(&tables->waiters, (unsigned long)current) : -1;
 	u64 waited;
 
 	if (slot < 0)
@@ -80,25 +90,11 @@ static void count_wait(struct zone *zone)
 		return;
 	}
 	waited = max_t(s64, ktime_get_mono_fast_ns() - tables->since[slot], 0);
-	/* The next owner of the slot must not overwrite the time before we have read it. */
-	smp_store_release(&tables->waiters.keys[slot], 0);
-
-	/* Refills and flushes hold this CPU's pageset lock; nothing else that gets here does. */
-	waits = pt_pagesets_stay(zone) && pt_own_pageset_locked(zone) ? &stat->lists :
-									&stat->direct;
-	waits->count++;
-	waits->nanoseconds += waited;
-	stat->histogram[pt_bucket(waited)]++;
-}
-
-static void wait_ends(void *unused, void *lock)
-{
-	struct zone *zone = READ_ONCE(pt_stat_counting) ? zone_with_lock(lock) : NULL;
-
-	if (!zone)
-		return;
+	pt_task_release(&tables->waiters, slot);
+	this_cpu_inc(waits_ever.count);
+	this_cpu_add(waits_ever.nanoseconds, waited);
 	if (pt_stat_enter())
-		count_wait(zone);
+		count_wait(zone, waited);
 	pt_stat_leave();
 }
 
@@ -122,12 +118,13 @@ static void destroy(void)
 
 static void clear(void)
 {
-	memset(tables, 0, struct_size(tables, zones, pt_zone_slots()));
+	memset(tables->zones, 0, array_size(pt_zone_slots(), sizeof(*tables->zones)));
 }
 
+/* The end is attached first, so that no slot stays taken. */
 static struct pt_probe probes[] = {
-	{ "contention_begin", wait_begins },
 	{ "contention_end", wait_ends },
+	{ "contention_begin", wait_begins },
 	{}
 };
 
@@ -151,4 +148,16 @@ int pt_lock_stat_init(void)
 const struct pt_lock_stat *pt_lock_stat_of(int index)
 {
 	return &tables->zones[index];
+}
+
+struct pt_waits pt_lock_waits_ever(void)
+{
+	struct pt_waits sum = {};
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		sum.count += READ_ONCE(per_cpu(waits_ever, cpu).count);
+		sum.nanoseconds += READ_ONCE(per_cpu(waits_ever, cpu).nanoseconds);
+	}
+	return sum;
 }

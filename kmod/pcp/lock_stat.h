@@ -25,4 +25,7 @@ int pt_lock_stat_init(void);
 /* By pt_zone_index(). Needs the lock of pt_stat_session. */
 const struct pt_lock_stat *pt_lock_stat_of(int index);
 
+/* For all zones, and whenever the hook has been attached. Needs no lock. */
+struct pt_waits pt_lock_waits_ever(void);
+
 #endif

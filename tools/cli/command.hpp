@@ -65,6 +65,7 @@ Command trial_command();
 Command hugeclear_command();
 Command frag_command();
 Command compact_command();
+Command pack_command();
 Command pool_command();
 Command profile_command();
 Command metrics_command();

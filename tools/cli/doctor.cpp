@@ -3,19 +3,14 @@
 
 #include "cli/options.hpp"
 #include "doctor/explanation.hpp"
-#include "system/logs.hpp"
 
 namespace pagetune {
 namespace {
 
 Exit doctor_main(const Arguments& arguments) {
     std::vector<ReportGroup> groups;
-    const auto group = [&](const MemoryReport& report) { add_to_groups(report, groups); };
     const auto input = text_option(arguments, "--from");
-    const auto evidence =
-        input ? evidence_of(arguments, *input, {.zones = Zones::optional, .reports = group})
-              : Evidence{.snapshot = snapshot_with_account(arguments, false),
-                         .has_log = read_live_log(group).has_value()};
+    const auto evidence = evidence_with_log(arguments, groups, Zones::optional);
     const auto findings = diagnose(evidence.snapshot, findings_of(groups));
     auto gaps = unchecked(evidence.snapshot);
     if (!evidence.has_log)

@@ -23,7 +23,8 @@ Exit hooks_main(const Arguments& arguments) {
         return Exit::done;
     }
     if (name.empty())
-        throw Error(Exit::usage, "which hook?", "Give stat, hugeclear, noise, shield or trace.");
+        throw Error(Exit::usage, "which hook?",
+                    "Give stat, hugeclear, noise, shield, trace or pack.");
     forbid(arguments, {"--from", "--page-size"}, "with attach or detach");
 
     const bool keep = action == "attach";
@@ -50,7 +51,7 @@ Command hooks_command() {
             source_options() + dry_run_option() +
                 force_option("Interrupt isolated CPUs to attach or detach"),
             hooks_main,
-            "[attach|detach stat|hugeclear|noise|shield|trace]",
+            "[attach|detach stat|hugeclear|noise|shield|trace|pack]",
             2};
 }
 

@@ -9,10 +9,13 @@
 
 #include "base/text.hpp"
 #include "client/state.hpp"
+#include "doctor/explanation.hpp"
+#include "jobs/stalls.hpp"
 #include "jobs/survey.hpp"
 #include "jobs/who.hpp"
 #include "report/evidence.hpp"
 #include "report/pagesets.hpp"
+#include "system/logs.hpp"
 #include "system/process_table.hpp"
 
 namespace pagetune {
@@ -158,7 +161,18 @@ Snapshot snapshot_with_account(const Arguments& arguments, bool with_names) {
     if (given(arguments, "--from"))
         return snapshot_of(arguments, Detail::everything);
     forbid(arguments, {"--page-size"}, "without --from");
-    return with_names ? find_holders({}).machine : read_with_totals();
+    auto machine = with_names ? find_holders({}).machine : read_with_totals();
+    add_history_and_pins(machine);
+    return machine;
+}
+
+Evidence evidence_with_log(const Arguments& arguments, std::vector<ReportGroup>& groups,
+                           Zones zones) {
+    const auto group = [&](const MemoryReport& report) { add_to_groups(report, groups); };
+    if (const auto input = text_option(arguments, "--from"))
+        return evidence_of(arguments, *input, {.zones = zones, .reports = group});
+    return {.snapshot = snapshot_with_account(arguments, false),
+            .has_log = read_live_log(group).has_value()};
 }
 
 Snapshot module_snapshot_of(const Arguments& arguments) {

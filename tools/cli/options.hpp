@@ -15,6 +15,8 @@
 // The options that commands share, and how to read them.
 namespace pagetune {
 
+struct ReportGroup;
+
 Options operator+(Options left, const Options& right);
 
 Options zone_options();       // --node, --zone
@@ -59,8 +61,13 @@ Evidence evidence_of(const Arguments& arguments, const std::string& input, Wante
 // The machine that --from names, or else this one.
 Snapshot snapshot_of(const Arguments& arguments, Detail detail, Zones zones = Zones::required);
 
-// The same with its account of memory. Only `with_names` takes a census and reads each process.
+// The same with its account of memory, its history and its pinned blocks. Only `with_names` takes a
+// census and reads each process.
 Snapshot snapshot_with_account(const Arguments& arguments, bool with_names);
+
+// The same, and the reports of its kernel log go to `groups`.
+Evidence evidence_with_log(const Arguments& arguments, std::vector<ReportGroup>& groups,
+                           Zones zones);
 
 // The same, but it must have had the module.
 Snapshot module_snapshot_of(const Arguments& arguments);

@@ -29,7 +29,7 @@ std::vector<CommandGroup> all_groups() {
         {"Keep isolated CPUs quiet", {noise_command(), shield_command()}},
         {"Find better settings", {trial_command(), bench_command(), numa_stat_command()}},
         {"Get huge pages, and clear them faster",
-         {pool_command(), frag_command(), compact_command(), hugeclear_command()}},
+         {pool_command(), frag_command(), compact_command(), pack_command(), hugeclear_command()}},
         {"Run it on many machines", {profile_command(), metrics_command()}},
         {"Ask the module about itself", {features_command(), hooks_command(), monitor_command()}},
     };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "jobs/profile.hpp"
 #include "cli/options.hpp"
+#include "jobs/saved_states.hpp"
 #include "model/pool.hpp"
 #include "report/difference.hpp"
 #include "report/json.hpp"
@@ -16,6 +17,8 @@ Exit export_state(const Arguments& arguments) {
         throw Error(Exit::failed, "temporary settings are in force" + temporary_holder(arguments),
                     "Try again when that has finished.");
     auto profile = profile_of(machine);
+    if (!given(arguments, "--from"))
+        profile.tunables = tunables_in_use({}, machine);
     // Pools that leave less than the margin now must not be refused at the next boot.
     if (!profile.pools.empty() && !given(arguments, "--from"))
         for (const auto& memory : read_available({}))

@@ -41,7 +41,8 @@ Command reset_command() {
             "Drop overrides, or with --all every setting",
             "pagetune reset --cpus 0-3",
             "Without --all, bypass stays, and it never interrupts isolated CPUs. --all also ends "
-            "bypass, the guard, the shield, hugeclear and zeroing, and detaches the hooks, which "
+            "bypass, the guard, the shield, packing, hugeclear and zeroing, and detaches the "
+            "hooks, which "
             "interrupts every CPU; vm.numa_stat and the pools stay. With --force it first takes "
             "over from a trial, bench or profile change that is in the way.",
             selection_options() + dry_run_option() +

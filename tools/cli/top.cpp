@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/options.hpp"
+#include "jobs/stalls.hpp"
 #include "report/json.hpp"
 #include "report/live_view.hpp"
 #include "report/pressure.hpp"
+#include "report/stalls.hpp"
 #include "system/cpus.hpp"
 #include "system/process.hpp"
 #include "system/terminal.hpp"
@@ -18,6 +20,7 @@ void print_frame(LiveView& view, Format format) {
         json["pressure"] = pressure_json(pressure_of(view.now.vmstat, view.now.psi));
         json["interval_seconds"] = view.recent ? Json(view.interval) : Json();
         json["interval_pressure"] = view.recent ? pressure_json(*view.recent) : Json();
+        json["interval_stalls"] = suffering_report(view.suffering).json;
         print(json_line(json));
         return;
     }
@@ -61,6 +64,7 @@ Exit top_main(const Arguments& arguments) {
                            : std::nullopt;
     catch_interrupts();
     std::optional<Screen> screen;
+    StallWatch watch;
     for (auto last = Clock::now(); frames-- > 0;) {
         // CPUs may have been isolated since the last frame.
         move_to_housekeeping();
@@ -68,6 +72,8 @@ Exit top_main(const Arguments& arguments) {
         // No time passes in saved files, so they have no rates.
         add_sample(view, select(machine, selection_of(arguments, machine)),
                    saved ? 0 : seconds_since(last));
+        if (!saved)
+            view.suffering = watch_stalls(watch);
         last = Clock::now();
         if (interactive && !screen)
             screen.emplace();
@@ -89,7 +95,8 @@ Command top_command() {
             "pagetune top --sort fill",
             "Into a pipe it prints plain frames; with --json, one object on each line. It needs "
             "neither root nor the module. It never interrupts isolated CPUs, and leaves them "
-            "unless a cpuset binds it there.",
+            "unless a cpuset binds it there. It names the processes that stall while the stat hook "
+            "is attached, and otherwise the cgroups.",
             Options{{"--interval", "DURATION", "Time between frames (default: 1s)"},
                     {"--count", "N", "Stop after this many frames"},
                     {"--for", "DURATION", "Stop after this long"},

@@ -8,6 +8,8 @@
 namespace pagetune {
 namespace {
 
+constexpr std::uint64_t sampled_pages = 2 << 20;
+
 std::vector<std::uint32_t> words_of(std::span<const std::uint8_t> bytes) {
     std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t));
     if (!words.empty())
@@ -15,11 +17,9 @@ std::vector<std::uint32_t> words_of(std::span<const std::uint8_t> bytes) {
     return words;
 }
 
-}  // namespace
-
-std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones) {
+std::vector<ZoneBlocks> dump_blocks(Module& module, const Selection& zones, std::uint32_t period) {
     Request request(PAGETUNE_CMD_BLOCK_GET);
-    put_target(request, zones);
+    put_target(request.u32(PAGETUNE_A_PERIOD, period), zones);
     std::vector<ZoneBlocks> map;
     for (const auto& reply : module.dump(request)) {
         const Attributes stretch(reply.bytes(PAGETUNE_A_BLOCKS));
@@ -35,6 +35,27 @@ std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones) {
                                          records[3 * index + 1], records[3 * index + 2],
                                          cache.at(index)});
     }
+    return map;
+}
+
+}  // namespace
+
+std::optional<PinnedBlocks> count_pinned_blocks(Module& module, const Snapshot& machine) {
+    if (!is_on(machine, "block-map"))
+        return std::nullopt;
+    // Odd, so that it does not keep step with the ranges of the buddy allocator.
+    const auto period = static_cast<std::uint32_t>(managed_pages(machine) / sampled_pages) | 1U;
+    try {
+        return count_pinned(dump_blocks(module, {}, period), period);
+    } catch (const Error& error) {
+        if (error.code != EPERM && error.code != EBUSY)
+            throw;
+        return std::nullopt;
+    }
+}
+
+std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones) {
+    auto map = dump_blocks(module, zones, 1);
     if (map.empty())
         throw Error(Exit::usage, "the selection matches no zone", "Run pagetune show to see them.");
     return map;

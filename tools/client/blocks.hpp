@@ -10,6 +10,9 @@ namespace pagetune {
 // Of the selected zones; a selection that matches none is an error.
 std::vector<ZoneBlocks> read_blocks(Module& module, const Selection& zones);
 
+// On a large machine, from a sample of the map. Nothing without privilege, or without the map.
+std::optional<PinnedBlocks> count_pinned_blocks(Module& module, const Snapshot& machine);
+
 // Asks whether the module would evacuate at all.
 void check_evacuation(Module& module, const std::vector<ZoneBlocks>& map,
                       const RequestFlags& flags);

@@ -179,8 +179,10 @@ std::vector<Finding> diagnose(const Snapshot& snapshot, Findings findings) {
     check_holders(snapshot, findings);
     check_hidden_memory(snapshot, findings);
     check_stranded_pages(snapshot, findings);
+    check_history(snapshot, findings);
     check_shortage(snapshot, findings);
     check_isolation(snapshot, findings);
+    check_pinned_blocks(snapshot, findings);
     check_fragments(snapshot, findings);
     check_numa_stat(snapshot, findings);
     check_double_clear(snapshot, findings);
@@ -198,9 +200,14 @@ std::vector<std::string> unchecked(const Snapshot& snapshot) {
         gaps.emplace_back("the watermarks, where zoneinfo and its min are missing");
     if (snapshot.free_areas.empty())
         gaps.emplace_back("fragmentation, since there is no buddyinfo");
+    if (!snapshot.pinned && find_counter(snapshot.vmstat, "compact_fail").value_or(0) != 0)
+        gaps.emplace_back(
+            "whether the kernel's pages pin the blocks, since that needs root and the module, or a "
+            "saved pagetypeinfo");
     if (!snapshot.memory.account.is_whole)
         gaps.emplace_back("memory that is in no counter, since there is no whole meminfo");
     add_gaps_in_counters(snapshot, gaps);
+    add_gaps_in_history(snapshot, gaps);
     add_gaps_in_isolation(snapshot, gaps);
     return gaps;
 }

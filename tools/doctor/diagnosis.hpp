@@ -26,11 +26,17 @@ std::vector<std::string> unchecked(const Snapshot& snapshot);
 
 // The checks that have files of their own.
 void check_fragments(const Snapshot& snapshot, std::vector<Finding>& findings);
+void check_pinned_blocks(const Snapshot& snapshot, std::vector<Finding>& findings);
+void check_history(const Snapshot& snapshot, std::vector<Finding>& findings);
+void add_gaps_in_history(const Snapshot& snapshot, std::vector<std::string>& gaps);
 void check_holders(const Snapshot& snapshot, std::vector<Finding>& findings);
 void check_isolation(const Snapshot& snapshot, std::vector<Finding>& findings);
 void add_gaps_in_isolation(const Snapshot& snapshot, std::vector<std::string>& gaps);
 void check_shortage(const Snapshot& snapshot, std::vector<Finding>& findings);
 std::optional<Finding> find_stale_limits(const Snapshot& snapshot, const Zone& zone);
+
+// The remedy for stalls in direct reclaim.
+std::string wider_watermarks(const Counters& sysctls);
 
 const char* name_of(Severity severity);
 

@@ -118,13 +118,27 @@ std::string update_caller(const Analysis& analysis) {
                        analysis.caller->on_behalf_of.value_or(analysis.caller->frame).function);
 }
 
+// Small orders are had from pinned blocks too. Linux 6.15 added vm.defrag_mode.
+std::string prevent_pinning(const Analysis& analysis) {
+    if (analysis.replay.permits.order <= 3 || !can_run_compact(analysis))
+        return "";
+    const auto numbers = split(analysis.report.release, '.');
+    const bool has_defrag_mode =
+        numbers.size() > 1 && std::pair(to_number(numbers[0]), to_number(numbers[1])) >=
+                                  std::pair(std::optional(6UL), std::optional(15UL));
+    return fmt::format(
+        ". If pagetune doctor finds the blocks pinned, pagetune pack on{} prevents that from the "
+        "next boot, but does not cure it",
+        has_defrag_mode ? " or, without the module, vm.defrag_mode=1" : "");
+}
+
 std::string against_fragments(const Analysis& analysis) {
     const auto& replay = analysis.replay;
     if (replay.decisive && replay.permits.order >= replay.decisive->zone->blocks.size())
         return fmt::format("update {}: the caller must use vmalloc or CMA", callers_code(analysis));
     const auto cure = update_caller(analysis);
-    return cure.empty() ? gain_blocks(analysis)
-                        : cure + ". As a workaround, " + gain_blocks(analysis);
+    return (cure.empty() ? "" : cure + ". As a workaround, ") + gain_blocks(analysis) +
+           prevent_pinning(analysis);
 }
 
 std::string against_confinement(const Analysis& analysis) {

@@ -31,16 +31,6 @@ void check_kills(const Pressure& pressure, Findings& findings) {
                             {{"oom_kills", kills}}});
 }
 
-// Without the present value, any figure could lower it.
-std::string wider_watermarks(const Snapshot& snapshot) {
-    const auto scale = find_counter(snapshot.sysctls, "watermark_scale_factor");
-    if (!scale)
-        return "raise vm.watermark_scale_factor";
-    return *scale < 500 ? fmt::format("sysctl vm.watermark_scale_factor={}",
-                                      std::max<std::uint64_t>(2 * *scale, 100))
-                        : "add memory, or use less";
-}
-
 void check_stalls(const Snapshot& snapshot, const Pressure& pressure, Findings& findings) {
     const auto stalls = pressure.stalls.value_or(0);
     if (stalls < some_stalls || (pressure.some_us && *pressure.some_us < waiting_us_that_matter))
@@ -53,7 +43,7 @@ void check_stalls(const Snapshot& snapshot, const Pressure& pressure, Findings& 
                      plural(stalls, "time"),
                      for_high_orders ? "They compacted as often, which points to high orders."
                                      : "Wider watermarks start background reclaim sooner."),
-         for_high_orders ? "pagetune frag" : wider_watermarks(snapshot),
+         for_high_orders ? "pagetune frag" : wider_watermarks(snapshot.sysctls),
          {{"stalls", stalls}}});
 }
 
@@ -147,6 +137,16 @@ void check_held_blocks(const Snapshot& snapshot, const Zone& zone, Findings& fin
 }
 
 }  // namespace
+
+// Without the present value, any figure could lower it.
+std::string wider_watermarks(const Counters& sysctls) {
+    const auto scale = find_counter(sysctls, "watermark_scale_factor");
+    if (!scale)
+        return "raise vm.watermark_scale_factor";
+    return *scale < 500 ? fmt::format("sysctl vm.watermark_scale_factor={}",
+                                      std::max<std::uint64_t>(2 * *scale, 100))
+                        : "add memory, or use less";
+}
 
 void check_shortage(const Snapshot& snapshot, Findings& findings) {
     const auto pressure = pressure_of(snapshot.vmstat, snapshot.psi);

@@ -147,7 +147,17 @@ Verdict judge_memory(const Activity& activity) {
         return {"not-measurable", "Direct reclaim is not counted here."};
     if (*pressure.stalls != 0)
         return judge_reclaim(activity, *pressure.stalls);
-    return {"no-shortage", "No allocation had to reclaim memory."};
+    const auto& [recorded, cgroups] = activity.suffering;
+    const auto at_limit = [](const Stalls& stalls) {
+        return stalls.kind == limit_stall || stalls.kind == high_stall;
+    };
+    const auto hit_limit = [](const CgroupPressure& cgroup) {
+        return cgroup.limit_hits + cgroup.high_hits != 0;
+    };
+    if ((recorded && std::ranges::any_of(recorded->kinds, at_limit)) ||
+        (cgroups && std::ranges::any_of(*cgroups, hit_limit)))
+        return {"cgroup-limit", "The machine's memory did not run short, but a cgroup's did."};
+    return {"no-shortage", "No allocation had to reclaim the machine's memory."};
 }
 
 Verdict judge_locks(const Activity& activity, const std::vector<std::string>& program) {

@@ -61,9 +61,26 @@ void check_candidate(const Context& context, const Snapshot& machine, Candidate&
 
 }  // namespace
 
+Tunables tunables_before(const Snapshot& machine, const std::vector<Candidate>& candidates) {
+    Tunables values;
+    for (const auto& candidate : candidates)
+        if (candidate.profile)
+            values.merge(state_before(*candidate.profile, machine).tunables);
+    return values;
+}
+
 void check_candidates(const Context& context, const Snapshot& machine,
                       std::vector<Candidate>& candidates, bool allow_large) {
+    const auto present = tunables_before(machine, candidates);
     for (auto& candidate : candidates) {
+        // One that does not name a tunable must undo the one before.
+        if (!present.empty()) {
+            candidate.profile = candidate.profile.value_or(state_before({}, machine));
+            const bool sets_thp = candidate.profile->tunables.contains("thp.enabled");
+            for (const auto& each : present)
+                if (!sets_thp || each.first != "vm.min_free_kbytes")
+                    candidate.profile->tunables.insert(each);
+        }
         candidate.change.temporary = true;
         candidate.change.allow_large |= allow_large;
         try {
@@ -86,7 +103,8 @@ void put_in_force(const Context& context, const std::vector<Candidate>& candidat
             return differs_on_lease(setting, profile_of(one), machine);
         };
         if (setting.has_lease && std::ranges::any_of(candidates, differs))
-            setting.apply(context.module, {profile_of(chosen), machine, Lifetime::temporary},
+            setting.apply(context.module,
+                          {profile_of(chosen), machine, Lifetime::temporary, nullptr, context.host},
                           context.flags);
     }
 }

@@ -15,4 +15,7 @@ void check_candidates(const Context& context, const Snapshot& machine,
 void put_in_force(const Context& context, const std::vector<Candidate>& candidates,
                   const Candidate& chosen);
 
+// The present values of those that any candidate names.
+Tunables tunables_before(const Snapshot& machine, const std::vector<Candidate>& candidates);
+
 }  // namespace pagetune

@@ -25,12 +25,15 @@ struct Plan {
     Profile profile;
     Snapshot machine;
     Snapshot wanted;  // the pagesets as the profile would leave them
+    Host host;
 
-    [[nodiscard]] ProfileUse use() const { return {profile, machine, Lifetime::lasting, &wanted}; }
+    [[nodiscard]] ProfileUse use() const {
+        return {profile, machine, Lifetime::lasting, &wanted, host};
+    }
 };
 
 Plan plan_for(const Context& context, const Profile& profile, const Snapshot& machine) {
-    Plan plan{profile, machine, machine};
+    Plan plan{profile, machine, machine, context.host};
     // A kernel without overrides can still take a profile that has none.
     if (const auto change = change_for(profile, machine);
         machine.from_module || !change.rules.empty() || change.bypass_cpus)

@@ -36,8 +36,9 @@ std::vector<Path> states_after(const Host& host, const Path& state_file) {
     return states;
 }
 
-// The first record of a pool is the one from before any profile changed it.
-void add_new_pools(Profile& state, const Profile& later) {
+// The first record of a pool or a tunable is the one from before any profile changed it.
+void add_first_records(Profile& state, const Profile& later) {
+    state.tunables.insert(later.tunables.begin(), later.tunables.end());
     if (!state.pool_zero)
         state.pool_zero = later.pool_zero;
     for (const auto& pool : later.pools)
@@ -64,6 +65,16 @@ std::optional<Path> latest_saved_state(const Host& host) {
     return states.empty() ? std::nullopt : std::optional(states.back());
 }
 
+Tunables tunables_in_use(const Host& host, const Snapshot& machine) {
+    Tunables values;
+    for (const auto& file : states_oldest_first(host))
+        for (const auto& [name, before] : read_profile(file).tunables)
+            if (const auto now = machine.tunables.find(name);
+                now != machine.tunables.end() && now->second != before)
+                values.insert(*now);
+    return values;
+}
+
 void push_state(const Host& host, const Path& state_file, const Profile& state) {
     const auto below = latest_saved_state(host);
     replace_file(state_file, write_profile(state));
@@ -75,13 +86,13 @@ void push_state(const Host& host, const Path& state_file, const Profile& state) 
 Profile read_state(const Host& host, const Path& state_file) {
     auto state = read_profile(state_file);
     for (const auto& later : states_after(host, state_file))
-        add_new_pools(state, read_profile(later));
+        add_first_records(state, read_profile(later));
     return state;
 }
 
 void return_to_state(const Host& host, const Path& state_file, const Profile& latest) {
     auto state = read_state(host, state_file);
-    add_new_pools(state, latest);
+    add_first_records(state, latest);
     const auto place_in_stack = last_write_time(state_file);
     replace_file(state_file, write_profile(state));
     last_write_time(state_file, place_in_stack);

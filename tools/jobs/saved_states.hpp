@@ -15,10 +15,13 @@ Path states_lock(const Host& host);
 Path saved_state_file(const Host& host, const Path& profile_file);
 std::optional<Path> latest_saved_state(const Host& host);
 
+// The present values of those that an applied profile has changed.
+Tunables tunables_in_use(const Host& host, const Snapshot& machine);
+
 void push_state(const Host& host, const Path& state_file, const Profile& state);
 
-// A state holds the pools, and their zeroing, only where its profile named them. This adds those of
-// the later states.
+// A state holds the pools, their zeroing and the tunables only where its profile named them. This
+// adds those of the later states.
 Profile read_state(const Host& host, const Path& state_file);
 
 // Drops the later states. This one takes over their pools, and those of `latest` that are new.

@@ -6,6 +6,7 @@
 #include "client/measurement.hpp"
 #include "client/state.hpp"
 #include "jobs/context.hpp"
+#include "jobs/stalls.hpp"
 #include "settings/table.hpp"
 
 namespace pagetune {
@@ -52,6 +53,8 @@ Measured measure_activity(const StatOptions& options, const Access& access) {
     const auto before = read_live(Detail::counters, access);
 
     catch_interrupts();
+    StallWatch watch;
+    watch_stalls(watch, access);
     const auto vmstat = read_vmstat(access.host);
     const auto start = Clock::now();
     Finished finished;
@@ -65,7 +68,9 @@ Measured measure_activity(const StatOptions& options, const Access& access) {
                       .vmstat = growth(vmstat, read_vmstat(access.host)),
                       .observed = nothing_observed(obstacle.value_or("")),
                       .zones = before.zones,
-                      .isolated_cpus = before.topology.isolated};
+                      .isolated_cpus = before.topology.isolated,
+                      .sysctls = before.sysctls,
+                      .suffering = watch_stalls(watch, access)};
     const bool has_counts = !module || add_observed(*module, !obstacle, activity);
     const auto after = read_live(Detail::counters, access);
     activity.zones_after = after.zones;

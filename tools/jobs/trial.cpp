@@ -16,6 +16,7 @@
 #include "settings/table.hpp"
 #include "system/output.hpp"
 #include "system/terminal.hpp"
+#include "system/tunables.hpp"
 
 namespace pagetune {
 namespace {
@@ -30,7 +31,8 @@ struct Trial {
     std::optional<Program> prepare;
     TrialResult result;
     // The machine after the warm-up, in which the commands may have set sysctls of their own.
-    std::optional<Snapshot> settled;
+    // The kernel's limits follow the tunables, so there is one for each set of those.
+    std::map<Tunables, Snapshot> settled;
     Progress progress;
 };
 
@@ -43,9 +45,9 @@ void check_undisturbed(Trial& trial, const Candidate& candidate) {
     const auto now = read_machine(trial.context, Detail::counters);
     if (online_cpus(now) != online_cpus(candidate.preview))
         throw disturbed("a CPU went offline or came online");
-    if (!trial.settled)
-        trial.settled = now;
-    if (!std::ranges::equal(now.zones, trial.settled->zones, {}, &Zone::kernel, &Zone::kernel))
+    const auto& settled =
+        trial.settled.try_emplace(profile_of(candidate).tunables, now).first->second;
+    if (!std::ranges::equal(now.zones, settled.zones, {}, &Zone::kernel, &Zone::kernel))
         throw disturbed("the kernel changed its own limits");
     const auto same_overrides = [](const Zone& one, const Zone& other) {
         return std::ranges::equal(one.cpus, other.cpus, {}, &Pageset::wanted, &Pageset::wanted);
@@ -157,6 +159,7 @@ TrialResult run_trial(const Context& context, const Snapshot& machine,
     if (context.flags.dry_run)
         return trial.result;
 
+    const TunablesRestorer restorer(context.host, tunables_before(machine, options.candidates));
     catch_interrupts();
     if (options.timeout)
         trial.program.deadline = Clock::now() + *options.timeout;

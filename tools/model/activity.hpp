@@ -3,11 +3,9 @@
 #pragma once
 
 #include "model/snapshot.hpp"
+#include "model/stalls.hpp"
 
 namespace pagetune {
-
-// Bucket n counts times below 2^n ns that no earlier one does.
-using Histogram = std::vector<std::uint64_t>;
 
 struct Waits {
     std::uint64_t count = 0;
@@ -50,6 +48,12 @@ struct Observed {
     std::string why_no_compaction;
 };
 
+// From the module where it records, or else from the cgroups' own counts.
+struct Suffering {
+    std::optional<StallSummary> recorded;
+    std::optional<std::vector<CgroupPressure>> cgroups;
+};
+
 struct Activity {
     std::optional<double> seconds;  // saved files give totals since boot
     std::size_t cpus = 0;
@@ -61,6 +65,8 @@ struct Activity {
     std::uint64_t page_size = 4096;
     Counters psi;
     IdList isolated_cpus;
+    Counters sysctls;
+    Suffering suffering;
 };
 
 // A counter that went back, as when it is erased, gives zero. One that was missing is left out.

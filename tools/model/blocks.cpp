@@ -139,6 +139,24 @@ std::uint64_t count_unpinned_blocks(const std::vector<ZoneBlocks>& map) {
 }
 
 // One page of 8-byte entries maps a huge page.
+PinnedBlocks count_pinned(const std::vector<ZoneBlocks>& map, std::uint64_t period) {
+    PinnedBlocks sum;
+    std::uint64_t fewest = 0;
+    for (const auto& zone : map) {
+        const auto size = std::uint64_t{1} << zone.order;
+        std::uint64_t pages = 0;
+        for (const auto& block : zone.blocks) {
+            const bool is_pinned = block.kind == BlockKind::kernel || block.kind == BlockKind::slab;
+            sum.blocks += block.kind == BlockKind::hole ? 0 : period;
+            sum.pinned += is_pinned ? period : 0;
+            pages += is_pinned ? period * less_by(size, block.free + block.movable) : 0;
+        }
+        fewest += (pages + size - 1) / size;
+    }
+    sum.fewest = fewest;
+    return sum;
+}
+
 unsigned huge_order(std::uint64_t page_size, const FreeArea& area) {
     return std::min<unsigned>(std::countr_zero(page_size) - 3, area.by_order.size() - 1);
 }

@@ -101,6 +101,9 @@ Obstacles count_obstacles(const std::vector<ZoneBlocks>& map);
 // Those that are free, or that the kernel's own reclaim and compaction might empty.
 std::uint64_t count_unpinned_blocks(const std::vector<ZoneBlocks>& map);
 
+// Each block of the map stands for `period` of them.
+PinnedBlocks count_pinned(const std::vector<ZoneBlocks>& map, std::uint64_t period);
+
 // The order of a huge page, or the largest that the area has.
 unsigned huge_order(std::uint64_t page_size, const FreeArea& area);
 

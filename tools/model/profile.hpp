@@ -30,7 +30,7 @@ struct ProfilePool {
 };
 
 // What it leaves out is off, but for numa_stat, the pools and their zeroing. Those stay as they
-// are: what a change of them loses cannot be had back.
+// are: what a change of them loses cannot be had back. So do the kernel's own tunables.
 struct Profile {
     std::vector<ProfileRule> overrides;
     bool allow_large = false;
@@ -44,6 +44,12 @@ struct Profile {
     bool give_way = false;
     std::vector<ProfilePool> pools;
     std::optional<bool> pool_zero;
+    Tunables tunables;
+};
+
+struct ProfileHealth {
+    bool is_valid = false;
+    std::optional<std::size_t> drift;  // where the module is loaded
 };
 
 // One way in which a machine differs from a profile.

@@ -9,6 +9,7 @@
 
 #include "base/id_list.hpp"
 #include "model/clearing.hpp"
+#include "model/history.hpp"
 #include "model/holders.hpp"
 
 // Everything that is known about one machine at one moment.
@@ -171,6 +172,18 @@ struct HugePool {
     bool operator==(const HugePool&) const = default;
 };
 
+// Of the whole machine. From pagetypeinfo, `pinned` are those of the kernel's types.
+struct PinnedBlocks {
+    std::uint64_t blocks = 0;
+    std::uint64_t pinned = 0;
+    std::optional<std::uint64_t> fewest;  // that would hold the kernel's pages; only from the map
+
+    bool operator==(const PinnedBlocks&) const = default;
+};
+
+// The values of model/tunables.hpp, by name.
+using Tunables = std::map<std::string, std::string>;
+
 struct Snapshot {
     bool from_module = false;
     bool temporary = false;  // a trial's settings are in force
@@ -194,7 +207,11 @@ struct Snapshot {
     std::optional<Shield> shield;     // where that feature is on
     std::vector<CpuAudit> audits;     // of the isolated CPUs
     std::vector<HugePool> pools;
-    Memory memory;  // only from saved files, or on request
+    Tunables tunables;
+    // These three are only from saved files, or on request.
+    Memory memory;
+    std::optional<PinnedBlocks> pinned;
+    std::optional<History> history;
 
     bool operator==(const Snapshot&) const = default;
 };

@@ -124,6 +124,7 @@ Claim claim_pagetypeinfo(std::string_view line, LineContext& context) {
 void add_pagetypeinfo(const Place& place, std::string_view text, Reading& reading) {
     auto& snapshot = reading.snapshot;
     snapshot.free_types = parse_pagetypeinfo(place, text);
+    snapshot.pinned = parse_block_types(text);
     if (!snapshot.free_areas.empty())
         return;
     std::map<std::pair<Id, std::string>, int> main_types;

@@ -42,10 +42,13 @@ struct TextFormat {
 std::span<const TextFormat> text_formats();
 
 // The sysctls that a snapshot holds, under /proc/sys.
-inline constexpr std::array<std::string_view, 7> sysctl_paths = {
-    "kernel/numa_balancing",       "vm/compact_unevictable_allowed",
-    "vm/min_free_kbytes",          "vm/numa_stat",
-    "vm/percpu_pagelist_fraction", "vm/percpu_pagelist_high_fraction",
-    "vm/watermark_scale_factor"};
+inline constexpr std::array<std::string_view, 8> sysctl_paths = {"kernel/numa_balancing",
+                                                                 "vm/compact_unevictable_allowed",
+                                                                 "vm/defrag_mode",
+                                                                 "vm/min_free_kbytes",
+                                                                 "vm/numa_stat",
+                                                                 "vm/percpu_pagelist_fraction",
+                                                                 "vm/percpu_pagelist_high_fraction",
+                                                                 "vm/watermark_scale_factor"};
 
 }  // namespace pagetune

@@ -138,6 +138,36 @@ std::vector<FreeArea> parse_pagetypeinfo(const Place& place, std::string_view te
     return parse_areas(place, text, true);
 }
 
+std::optional<PinnedBlocks> parse_block_types(std::string_view text) {
+    PinnedBlocks sum;
+    Words types;
+    std::set<std::string_view> zones_left;
+    for (auto line : split(text, '\n')) {
+        if (auto names = text_after(line, "Number of blocks type")) {
+            for (types.clear(); !trim(*names).empty();)
+                types.push_back(take_word(*names));
+            continue;
+        }
+        auto counts = text_after(line, "zone");
+        const auto zone = counts ? take_word(*counts) : "";
+        if (zone.empty() || !contains(line, "Node"))
+            continue;
+        if (zone.ends_with(',')) {
+            zones_left.insert(zone.substr(0, zone.size() - 1));
+            continue;
+        }
+        zones_left.erase(zone);
+        for (const auto type : types) {
+            const auto blocks = to_number(take_word(*counts));
+            if (!blocks || *blocks > max_pages)
+                return std::nullopt;
+            sum.blocks += *blocks;
+            sum.pinned += type == "Unmovable" || type == "Reclaimable" ? *blocks : 0;
+        }
+    }
+    return sum.blocks != 0 && zones_left.empty() ? std::optional(sum) : std::nullopt;
+}
+
 std::vector<FreeArea> sum_over_types(const std::vector<FreeArea>& types) {
     std::vector<FreeArea> areas;
     for (const auto& type : types) {

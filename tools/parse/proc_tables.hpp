@@ -23,6 +23,9 @@ Counters parse_psi(std::string_view text);
 std::vector<FreeArea> parse_buddyinfo(const Place& place, std::string_view text);
 std::vector<FreeArea> parse_pagetypeinfo(const Place& place, std::string_view text);
 
+// From pagetypeinfo's counts of blocks. Nothing unless every zone has a whole row of them.
+std::optional<PinnedBlocks> parse_block_types(std::string_view text);
+
 // What buddyinfo would have said.
 std::vector<FreeArea> sum_over_types(const std::vector<FreeArea>& types);
 

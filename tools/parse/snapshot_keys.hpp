@@ -190,6 +190,62 @@ void for_each_key(Is<Memory> auto& it, const auto& key) {
     key("cgroups", it.cgroups, required);
 }
 
+void for_each_key(Is<PinnedBlocks> auto& it, const auto& key) {
+    key("blocks", it.blocks, required);
+    key("pinned", it.pinned, required);
+    key("fewest", it.fewest, required);
+}
+
+void for_each_key(Is<Stalls> auto& it, const auto& key) {
+    key("kind", it.kind, required);
+    key("count", it.count, required);
+    key("total_ns", it.total_ns, required);
+    key("longest_ns", it.longest_ns, required);
+    key("order", it.order, optional);
+    key("cgroup", it.cgroup, optional);
+    key("pid", it.pid, optional);
+    key("name", it.name, optional);
+    key("ended_ms", it.ended_ms, optional);
+}
+
+void for_each_key(Is<Minute> auto& it, const auto& key) {
+    key("number", it.number, required);
+    key("start_ms", it.start_ms, required);
+    key("end_ms", it.end_ms, required);
+    key("log_clock_ms", it.log_clock_ms, required);
+    key("huge_blocks", it.huge_blocks, optional);
+    key("lock_waits", it.lock_waits, optional);
+    key("lock_wait_ns", it.lock_wait_ns, optional);
+    key("kills", it.kills, optional);
+    key("changes", it.changes, optional);
+    key("distances", it.distances, optional);
+    key("kinds", it.kinds, optional);
+    key("cgroups", it.cgroups, optional);
+    key("processes", it.processes, optional);
+    key("longest", it.longest, optional);
+}
+
+void for_each_key(Is<StallTotals> auto& it, const auto& key) {
+    key("total_ns", it.total_ns, required);
+    key("histogram", it.histogram, required);
+}
+
+void for_each_key(Is<LoggedEvent> auto& it, const auto& key) {
+    key("time_ms", it.time_ms, required);
+    key("text", it.text, required);
+}
+
+void for_each_key(Is<History> auto& it, const auto& key) {
+    key("now_ms", it.now_ms, required);
+    key("has_names", it.has_names, required);
+    key("untimed", it.untimed, required);
+    key("lock_waits", it.lock_waits, required);
+    key("lock_wait_ns", it.lock_wait_ns, required);
+    key("totals", it.totals, required);
+    key("events", it.events, required);
+    key("minutes", it.minutes, required);
+}
+
 // Beside these, each switch has its own key, for an object of "enabled" and its counts.
 void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("from_module", it.from_module, required);
@@ -205,6 +261,9 @@ void for_each_key(Is<Snapshot> auto& it, const auto& key) {
     key("audits", it.audits, optional);
     key("pools", it.pools, optional);
     key("memory", it.memory, optional);
+    key("pinned", it.pinned, optional);
+    key("history", it.history, optional);
+    key("tunables", it.tunables, optional);
     key("psi", it.psi, optional);
     key("sysctls", it.sysctls, required);
     key("vmstat", it.vmstat, required);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fmt/format.h>
+#include <linux/pagetune.h>
 
 #include <bit>
 #include <nlohmann/json.hpp>
@@ -37,6 +38,9 @@ Type decode(const Json& json, std::string_view key) {
     if constexpr (std::is_same_v<Type, bool>) {
         require(json.is_boolean(), key);
         value = json.get<bool>();
+    } else if constexpr (std::is_signed_v<Type>) {
+        require(json.is_number_integer() && std::abs(json.get<double>()) <= INT32_MAX + 1.0, key);
+        value = json.get<Type>();
     } else if constexpr (std::is_integral_v<Type>) {
         require(json.is_number_unsigned() && std::in_range<Type>(json.get<std::uint64_t>()), key);
         value = json.get<Type>();
@@ -88,6 +92,18 @@ Switches decode_switches(const Json& document) {
     return switches;
 }
 
+void check_bounds(const History& history) {
+    constexpr std::uint64_t latest_ms = std::uint64_t{1} << 46;
+    std::uint64_t reached = 0;
+    for (const auto& minute : history.minutes) {
+        require(reached <= minute.start_ms && minute.start_ms <= minute.end_ms, "start_ms");
+        reached = minute.end_ms;
+    }
+    require(std::max(reached, history.now_ms) < latest_ms, "now_ms");
+    for (const auto& [kind, totals] : history.totals)
+        require(totals.histogram.size() == PAGETUNE_HISTOGRAM_BUCKETS, "histogram");
+}
+
 // The bounds that the /proc parsers keep to, and that sums and shifts rely on.
 void check_bounds(const Snapshot& snapshot) {
     require(std::has_single_bit(snapshot.page_size) && snapshot.page_size >= 4096 &&
@@ -109,6 +125,8 @@ void check_bounds(const Snapshot& snapshot) {
     require(account.holders.size() <= 8192 && account.total_kib <= max_pages, "holders");
     for (const auto& holder : account.holders)
         require(holder.kib <= max_pages, "kib");
+    if (snapshot.history)
+        check_bounds(*snapshot.history);
     for (const auto& pool : snapshot.pools)
         require(std::has_single_bit(pool.size), "size");
     for (const auto* areas : {&snapshot.free_areas, &snapshot.free_types})
@@ -118,15 +136,18 @@ void check_bounds(const Snapshot& snapshot) {
                     "by_order");
 }
 
-// Takes each pageset out of the document as soon as it is parsed: they are nearly all of a file.
+// Takes each pageset and minute out of the document as soon as it is parsed: they are nearly all
+// of a file.
 // NOLINTNEXTLINE(bugprone-exception-escape): the library's empty document cannot throw
 struct Reading {
     Json document;            // set once it is complete
     std::vector<Zone> lists;  // only their pagesets
+    std::vector<Minute> minutes;
     std::string top_key;
+    std::string history_key;
     std::string zone_key;
     std::size_t spent = 0;
-    std::size_t spent_before_pageset = 0;
+    std::size_t spent_before_record = 0;
 };
 
 // Returns whether the parser should keep what it has just read.
@@ -135,21 +156,30 @@ bool take(Reading& reading, int depth, Json::parse_event_t event, Json& parsed) 
     const bool in_zones = reading.top_key == "zones";
     const bool is_pageset = in_zones && depth == 4 && !reading.lists.empty() &&
                             (reading.zone_key == "cpus" || reading.zone_key == "offline_cpus");
-    if (event == Event::key && (depth == 1 || depth == 3)) {
-        (depth == 1 ? reading.top_key : reading.zone_key) = parsed.get<std::string>();
+    const bool is_minute =
+        reading.top_key == "history" && depth == 3 && reading.history_key == "minutes";
+    if (event == Event::key && depth <= 3) {
+        (depth == 1   ? reading.top_key
+         : depth == 2 ? reading.history_key
+                      : reading.zone_key) = parsed.get<std::string>();
     } else if (event == Event::value && depth == 1 && reading.top_key == "version") {
         // At once, since what follows may be laid out differently.
         if (decode<std::uint64_t>(parsed, "version") != version)
             throw OtherVersion();
     } else if (event == Event::object_start && in_zones && depth == 2) {
         reading.lists.emplace_back();
-    } else if (event == Event::object_start && is_pageset) {
-        reading.spent_before_pageset = reading.spent;
+    } else if (event == Event::object_start && (is_pageset || is_minute)) {
+        reading.spent_before_record = reading.spent;
     } else if (event == Event::object_end && is_pageset) {
         auto& zone = reading.lists.back();
         (reading.zone_key == "cpus" ? zone.cpus : zone.offline_cpus)
             .push_back(decode<Pageset>(parsed, reading.zone_key));
-        reading.spent = reading.spent_before_pageset;
+        reading.spent = reading.spent_before_record;
+        return false;
+    } else if (event == Event::object_end && is_minute) {
+        require(reading.minutes.size() <= PAGETUNE_HISTORY_MINUTES, "minutes");
+        reading.minutes.push_back(decode<Minute>(parsed, "minutes"));
+        reading.spent = reading.spent_before_record;
         return false;
     } else if (event == Event::object_end && depth == 0) {
         reading.document = std::move(parsed);
@@ -179,6 +209,8 @@ Snapshot read_document(std::string_view text) {
         snapshot.zones[zone].cpus = std::move(reading.lists[zone].cpus);
         snapshot.zones[zone].offline_cpus = std::move(reading.lists[zone].offline_cpus);
     }
+    if (snapshot.history)
+        snapshot.history->minutes = std::move(reading.minutes);
     check_bounds(snapshot);
     return snapshot;
 }

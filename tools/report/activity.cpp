@@ -12,6 +12,7 @@
 #include "report/clearing.hpp"
 #include "report/json.hpp"
 #include "report/pressure.hpp"
+#include "report/stalls.hpp"
 #include "report/state.hpp"
 #include "report/table.hpp"
 
@@ -55,19 +56,6 @@ std::string histogram_table(const char* heading, const Histogram& histogram) {
                                                                      std::ranges::max(histogram)))),
                                     '#')});
     return rows.size() > 1 ? '\n' + format_table("rrl", rows) : "";
-}
-
-Json verdict_json(const Verdict& verdict) {
-    return {{"id", verdict.id}, {"text", verdict.text}, {"command", text_or_null(verdict.command)}};
-}
-
-std::string verdict_text(const Verdict& verdict) {
-    return wrap(verdict.text, 2) +
-           (verdict.command.empty() ? "" : fmt::format("  Next: {}\n", printable(verdict.command)));
-}
-
-Field time_field(const char* key, const char* heading, std::uint64_t nanoseconds) {
-    return {key, heading, nanoseconds, time_cell(nanoseconds)};
 }
 
 Report locks_part(const Observed& observed) {
@@ -140,8 +128,7 @@ std::string detail_text(const CompactionDetail& detail) {
                     count(counts, "rescans"), plural(count(counts, "rescanned_pages"), "page")));
     if (const auto dropped = count(counts, "dropped_runs"); dropped != 0)
         text += fmt::format("Too many tasks compacted: {} runs were not followed.\n", dropped);
-    return text + histogram_table("STALL", detail.histogram) +
-           (detail.stalled_tasks.empty() ? "" : '\n' + table_of(stalled_records(detail)));
+    return text + histogram_table("STALL", detail.histogram);
 }
 
 // What the settings counted meanwhile.
@@ -176,6 +163,15 @@ std::string compaction_text(const Activity& activity) {
 
 }  // namespace
 
+Json verdict_json(const Verdict& verdict) {
+    return {{"id", verdict.id}, {"text", verdict.text}, {"command", text_or_null(verdict.command)}};
+}
+
+std::string verdict_text(const Verdict& verdict) {
+    return wrap(verdict.text, 2) +
+           (verdict.command.empty() ? "" : fmt::format("  Next: {}\n", printable(verdict.command)));
+}
+
 Report stat_report(const Activity& activity, const std::vector<std::string>& program) {
     const auto allocated = sum_with_prefix(activity.vmstat, "pgalloc_");
     const auto freed = count(activity.vmstat, "pgfree");
@@ -183,6 +179,8 @@ Report stat_report(const Activity& activity, const std::vector<std::string>& pro
     const auto memory = judge_memory(activity);
     const auto locks = judge_locks(activity, program);
     const auto compaction = judge_compaction(activity);
+    const auto sufferer = judge_stalls(activity);
+    const auto stalls = suffering_report(activity.suffering);
     const auto shortage = shortage_report(activity);
     const auto waits = locks_part(activity.observed);
     const auto& counted = activity.counted;
@@ -196,27 +194,29 @@ Report stat_report(const Activity& activity, const std::vector<std::string>& pro
         {"allocated_per_second", ratio_json(allocated, seconds)},
         {"freed_per_second", ratio_json(freed, seconds)},
         {"pressure", shortage.json},
+        {"stalls", stalls.json},
         {"locks", waits.json},
         {"compaction", compaction_json(activity)},
         {"hugeclear", counted.hugeclear ? hugeclear_json(*counted.hugeclear) : Json()},
         {"switches", switches},
         {"verdicts",
          {{"memory", verdict_json(memory)},
+          {"stalls", verdict_json(sufferer)},
           {"locks", verdict_json(locks)},
           {"compaction", verdict_json(compaction)}}}};
 
     const auto rate = [&](std::uint64_t pages) {
         return activity.seconds ? fmt::format("{:.0f}", ratio(pages, seconds)) : "";
     };
-    return {
-        json,
-        fmt::format("{}, on the whole machine:\n{}\n{}\n{}\n{}{}\nVerdict:\n{}{}{}",
-                    activity.seconds ? fmt::format("In {:.2f} s", seconds) : "Since boot",
-                    format_table("lrr", {{"", "PAGES", "PER SECOND"},
-                                         {"allocated", fmt::to_string(allocated), rate(allocated)},
-                                         {"freed", fmt::to_string(freed), rate(freed)}}),
-                    shortage.text, waits.text, compaction_text(activity), settings_text(counted),
-                    verdict_text(memory), verdict_text(locks), verdict_text(compaction))};
+    return {json, fmt::format("{}, on the whole machine:\n{}\n{}\n{}\n{}\n{}{}\nVerdict:\n{}{}{}{}",
+                              activity.seconds ? fmt::format("In {:.2f} s", seconds) : "Since boot",
+                              format_table(
+                                  "lrr", {{"", "PAGES", "PER SECOND"},
+                                          {"allocated", fmt::to_string(allocated), rate(allocated)},
+                                          {"freed", fmt::to_string(freed), rate(freed)}}),
+                              shortage.text, stalls.text, waits.text, compaction_text(activity),
+                              settings_text(counted), verdict_text(memory), verdict_text(sufferer),
+                              verdict_text(locks), verdict_text(compaction))};
 }
 
 }  // namespace pagetune

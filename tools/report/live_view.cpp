@@ -10,11 +10,12 @@
 #include "base/units.hpp"
 #include "model/activity.hpp"
 #include "report/pressure.hpp"
+#include "report/stalls.hpp"
 
 namespace pagetune {
 namespace {
 
-using History = std::deque<double>;
+using Trend = std::deque<double>;
 
 constexpr std::size_t longest_history = 100;
 constexpr std::size_t watermark_width = 15;
@@ -26,18 +27,18 @@ struct Gauge {
     std::string label;
     std::uint64_t pages = 0;
     std::uint64_t high = 0;
-    History history;
+    Trend history;
     double change = 0;      // pages per second
     std::string watermark;  // only of a zone
 };
 
-void remember(History& history, double value) {
+void remember(Trend& history, double value) {
     history.push_back(value);
     if (history.size() > longest_history)
         history.pop_front();
 }
 
-std::string sparkline(const History& history, std::size_t width) {
+std::string sparkline(const Trend& history, std::size_t width) {
     constexpr std::string_view levels = "_.:-=+*#";
     const auto first = history.end() - std::ptrdiff_t(std::min(width, history.size()));
     std::string line;
@@ -47,7 +48,7 @@ std::string sparkline(const History& history, std::size_t width) {
     return line;
 }
 
-void add_history(Gauge& gauge, const History& history, double interval) {
+void add_history(Gauge& gauge, const Trend& history, double interval) {
     gauge.history = history;
     if (history.size() > 1)
         gauge.change = ratio(history.back() - history[history.size() - 2], interval);
@@ -171,6 +172,9 @@ void add_sample(LiveView& view, Snapshot snapshot, double seconds) {
 
 std::vector<std::string> render(LiveView& view, std::size_t columns, std::size_t rows) {
     auto lines = summary_lines(view, columns);
+    const char* mark = "\t";
+    for (const auto& line : suffering_lines(view.suffering))
+        lines.push_back(std::exchange(mark, "") + line);
     auto zones = zone_gauges(view);
     const auto all_zones = zones.size();
     if (all_zones > rows / 3) {

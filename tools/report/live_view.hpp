@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "model/activity.hpp"
 #include "model/pressure.hpp"
 
 namespace pagetune {
@@ -14,8 +15,10 @@ struct LiveView {
     Snapshot now;
     std::optional<double> allocated_per_second;
     std::optional<double> freed_per_second;
-    std::optional<Pressure> recent;  // since the last sample
-                                     // Oldest first.
+    // Since the last sample.
+    std::optional<Pressure> recent;
+    Suffering suffering;
+    // Oldest first.
     std::deque<double> allocation_history;
     std::map<std::pair<Id, std::string>, std::deque<double>> zone_history;
     std::map<Id, std::deque<double>> cpu_history;

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "doctor/diagnosis.hpp"
+#include "model/blocks.hpp"
 #include "model/pressure.hpp"
 #include "settings/table.hpp"
 
@@ -17,6 +17,8 @@ struct Metric {
     std::string name;  // without the prefix; a counter's ends in _total
     std::string help;
     std::vector<std::pair<Labels, Json>> samples;
+    // A histogram has the samples of its buckets, and then these, by their suffix.
+    std::vector<std::tuple<const char*, Labels, Json>> sums;
 };
 
 using Metrics = std::vector<Metric>;
@@ -149,7 +151,70 @@ void add_cpu_metrics(const Snapshot& snapshot, Metrics& metrics) {
     add("cpu_batch_bytes", "Memory moved per trip to the zone lock.", &Pageset::batch);
 }
 
-void add_machine_metrics(const Snapshot& snapshot, Metrics& metrics) {
+void add_stall_metrics(const Snapshot& snapshot, const History& history, Metrics& metrics) {
+    Metric stalls{"stall_seconds", "Stalls for memory, while the stat hook is attached."};
+    for (const auto& [kind, totals] : history.totals) {
+        std::uint64_t count = 0;
+        for (std::size_t bucket = 0; bucket < totals.histogram.size(); bucket++) {
+            count += totals.histogram[bucket];
+            // From 131 us to 4.3 s, in steps of eight.
+            if (bucket >= 17 && bucket <= 32 && bucket % 3 == 2)
+                stalls.samples.emplace_back(
+                    Labels{{"kind", kind}, {"le", fmt::to_string(ratio(1ULL << bucket, 1e9))}},
+                    count);
+        }
+        stalls.samples.emplace_back(Labels{{"kind", kind}, {"le", "+Inf"}}, count);
+        stalls.sums.emplace_back("_sum", Labels{{"kind", kind}}, ratio(totals.total_ns, 1e9));
+        stalls.sums.emplace_back("_count", Labels{{"kind", kind}}, count);
+    }
+    metrics.push_back(stalls);
+    if (!is_on(snapshot, "lock-stat"))
+        return;
+    metrics.push_back({"zone_lock_waits_total",
+                       "Traced waits for zone locks, while the stat hook is attached.",
+                       {{Labels(), history.lock_waits}}});
+    metrics.push_back({"zone_lock_wait_seconds_total",
+                       "Their time.",
+                       {{Labels(), ratio(history.lock_wait_ns, 1e9)}}});
+}
+
+void add_block_metrics(const Snapshot& snapshot, Metrics& metrics) {
+    Metric blocks{"zone_free_blocks", "Free blocks of each order."};
+    Metric huge{"zone_free_huge_blocks", "Huge pages that the free blocks would make."};
+    for (const auto& area : snapshot.free_areas) {
+        const Labels zone = {{"node", fmt::to_string(area.node)}, {"zone", area.zone}};
+        for (std::size_t order = 0; order < area.by_order.size(); order++)
+            blocks.samples.emplace_back(Labels{zone[0], zone[1], {"order", fmt::to_string(order)}},
+                                        area.by_order[order]);
+        const auto order = huge_order(snapshot.page_size, area);
+        huge.samples.emplace_back(zone, pages_from_order(area, order) >> order);
+    }
+    if (!blocks.samples.empty())
+        metrics.insert(metrics.end(), {blocks, huge});
+    if (const auto& pinned = snapshot.pinned; pinned && pinned->fewest)
+        metrics.insert(metrics.end(), {{"blocks",
+                                        "Pageblocks, each of the size of a huge page.",
+                                        {{Labels(), pinned->blocks}}},
+                                       {"pinned_blocks",
+                                        "Those that hold a page of the kernel.",
+                                        {{Labels(), pinned->pinned}}},
+                                       {"fewest_pinned_blocks",
+                                        "As many as would hold those pages.",
+                                        {{Labels(), *pinned->fewest}}}});
+}
+
+void add_profile_metrics(const ProfileHealth& profile, Metrics& metrics) {
+    metrics.push_back({"profile_valid",
+                       "1 if the profile can be read and fits this machine.",
+                       {{Labels(), profile.is_valid ? 1 : 0}}});
+    if (profile.drift)
+        metrics.push_back({"profile_drift",
+                           "Ways in which the machine differs from its profile.",
+                           {{Labels(), *profile.drift}}});
+}
+
+void add_machine_metrics(const Snapshot& snapshot, const std::vector<Finding>& found,
+                         Metrics& metrics) {
     metrics.push_back(
         {"build_info", "The command's version.", {{{{"version", PAGETUNE_RELEASE}}, 1}}});
     metrics.push_back({"module_loaded",
@@ -157,10 +222,14 @@ void add_machine_metrics(const Snapshot& snapshot, Metrics& metrics) {
                        {{Labels(), snapshot.features.empty() ? 0 : 1}}});
 
     auto& findings = metrics.emplace_back(Metric{"findings", "What pagetune doctor finds."});
-    const auto found = diagnose(snapshot);
     for (const auto severity : {Severity::info, Severity::warning, Severity::critical})
         findings.samples.emplace_back(Labels{{"severity", name_of(severity)}},
                                       std::ranges::count(found, severity, &Finding::severity));
+    std::map<Labels, std::uint64_t> by_id;
+    for (const auto& finding : found)
+        by_id[{{"id", finding.id}, {"severity", name_of(finding.severity)}}]++;
+    if (!by_id.empty())
+        metrics.push_back({"finding", "The same by id.", {by_id.begin(), by_id.end()}});
 }
 
 void add_setting_metrics(const Snapshot& snapshot, Metrics& metrics) {
@@ -191,13 +260,27 @@ std::string label_text(const Labels& labels) {
     return text.empty() ? text : text + '}';
 }
 
+void for_each_series(const Metric& metric,
+                     const std::function<void(std::string, const Labels&, const Json&)>& visit) {
+    const auto name = "pagetune_" + metric.name;
+    for (const auto& [labels, value] : metric.samples)
+        visit(metric.sums.empty() ? name : name + "_bucket", labels, value);
+    for (const auto& [suffix, labels, value] : metric.sums)
+        visit(name + suffix, labels, value);
+}
+
 std::string prometheus_text(const Metrics& metrics) {
     std::string text;
-    for (const auto& [name, help, samples] : metrics) {
-        text += fmt::format("# HELP pagetune_{0} {1}\n# TYPE pagetune_{0} {2}\n", name, help,
-                            name.ends_with("_total") ? "counter" : "gauge");
-        for (const auto& [labels, value] : samples)
-            text += fmt::format("pagetune_{}{} {}\n", name, label_text(labels), value.dump());
+    for (const auto& metric : metrics) {
+        text += fmt::format("# HELP pagetune_{0} {1}\n# TYPE pagetune_{0} {2}\n", metric.name,
+                            metric.help,
+                            !metric.sums.empty()              ? "histogram"
+                            : metric.name.ends_with("_total") ? "counter"
+                                                              : "gauge");
+        for_each_series(
+            metric, [&](const std::string& name, const Labels& labels, const Json& value) {
+                text += fmt::format("{}{} {}\n", name, label_text(labels), value.dump());
+            });
     }
     return text;
 }
@@ -205,26 +288,33 @@ std::string prometheus_text(const Metrics& metrics) {
 Json metrics_json(const Metrics& metrics) {
     Json list = Json::array();
     for (const auto& metric : metrics)
-        for (const auto& [labels, value] : metric.samples)
-            list.push_back(
-                {{"name", "pagetune_" + metric.name},
-                 {"labels", std::map<std::string, std::string>(labels.begin(), labels.end())},
-                 {"value", value}});
+        for_each_series(
+            metric, [&](const std::string& name, const Labels& labels, const Json& value) {
+                list.push_back(
+                    {{"name", name},
+                     {"labels", std::map<std::string, std::string>(labels.begin(), labels.end())},
+                     {"value", value}});
+            });
     return {{"metrics", list}};
 }
 
 }  // namespace
 
-std::string metrics_report(const Snapshot& snapshot, bool per_cpu, Format format) {
+std::string metrics_report(const Snapshot& snapshot, const MetricsOptions& options, Format format) {
     Metrics metrics;
-    add_machine_metrics(snapshot, metrics);
+    add_machine_metrics(snapshot, diagnose(snapshot, options.logged), metrics);
+    if (options.profile)
+        add_profile_metrics(*options.profile, metrics);
+    if (snapshot.history)
+        add_stall_metrics(snapshot, *snapshot.history, metrics);
+    add_block_metrics(snapshot, metrics);
     add_setting_metrics(snapshot, metrics);
     add_pressure_metrics(snapshot, metrics);
     add_holder_metrics(snapshot.memory, metrics);
     add_zone_metrics(snapshot, metrics);
     add_watermark_metrics(snapshot, metrics);
     add_isolation_metrics(snapshot, metrics);
-    if (per_cpu)
+    if (options.per_cpu)
         add_cpu_metrics(snapshot, metrics);
     return format == Format::json ? json_document(metrics_json(metrics)) : prometheus_text(metrics);
 }

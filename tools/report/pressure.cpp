@@ -10,15 +10,12 @@
 namespace pagetune {
 namespace {
 
-std::string distance_cell(const Watermark& mark, std::uint64_t page_size) {
-    return (mark.distance < 0 ? "-" : "+") + format_bytes(std::abs(mark.distance) * page_size);
-}
-
 Record watermark_record(const Zone& zone, std::uint64_t page_size) {
     const auto above = [&](const char* heading, std::string_view name) {
         for (const auto& mark : watermarks_of(zone))
             if (mark.name == name)
-                return Field{nullptr, heading, mark.distance, distance_cell(mark, page_size)};
+                return Field{nullptr, heading, mark.distance,
+                             signed_bytes(mark.distance, page_size)};
         return Field{nullptr, heading};
     };
     return {{"node", "NODE", zone.node},
@@ -43,11 +40,15 @@ std::string waited(const std::optional<std::uint64_t>& microseconds) {
 
 }  // namespace
 
+std::string signed_bytes(std::int64_t pages, std::uint64_t page_size) {
+    return (pages < 0 ? "-" : "+") + format_bytes(std::abs(pages) * page_size);
+}
+
 std::string nearest_watermark(const Zone& zone, std::uint64_t page_size) {
     std::string text;
     for (const auto& mark : watermarks_of(zone))
         if (text.empty() || mark.distance >= 0)
-            text = fmt::format("{} {}", mark.name, distance_cell(mark, page_size));
+            text = fmt::format("{} {}", mark.name, signed_bytes(mark.distance, page_size));
     return text;
 }
 

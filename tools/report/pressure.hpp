@@ -16,4 +16,7 @@ Json pressure_json(const Pressure& pressure);
 // What stat says of the shortage.
 Report shortage_report(const Activity& activity);
 
+// "+2 MiB", for a distance in pages.
+std::string signed_bytes(std::int64_t pages, std::uint64_t page_size);
+
 }  // namespace pagetune

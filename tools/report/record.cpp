@@ -2,6 +2,7 @@
 #include "report/record.hpp"
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "report/table.hpp"
 
 namespace pagetune {
@@ -67,6 +68,10 @@ Report change_report(const std::vector<ValueChange>& changes, bool dry_run,
         text += change_line(change.title, words(change.before), words(change.after));
     }
     return {change_json(before, after, dry_run), text + note + dry_run_note(dry_run)};
+}
+
+Field time_field(const char* key, const char* heading, std::uint64_t nanoseconds) {
+    return {key, heading, nanoseconds, format_nanoseconds(static_cast<double>(nanoseconds))};
 }
 
 }  // namespace pagetune

@@ -23,6 +23,8 @@ struct Field {
     std::optional<std::string> cell;  // if it is not the value as it stands
 };
 
+Field time_field(const char* key, const char* heading, std::uint64_t nanoseconds);
+
 using Record = std::vector<Field>;
 // All have the same fields.
 using Records = std::vector<Record>;

@@ -38,11 +38,19 @@ Record hook_record(const Hook& hook) {
 }
 
 const char* value_key(std::string_view type) {
-    static const std::map<std::string_view, const char*> keys = {
-        {"drain", "freed_pages"},       {"numa-stat", "enabled"},  {"restored", "pagesets"},
-        {"hook", "attached"},           {"compact", "blocks"},     {"guard", "enabled"},
-        {"guard-drain", "freed_pages"}, {"kill-averted", "kills"}, {"yielded", "freed_pages"},
-        {"shield", "give_way"},         {"pool", "order"},         {"pool-zero", "enabled"}};
+    static const std::map<std::string_view, const char*> keys = {{"drain", "freed_pages"},
+                                                                 {"numa-stat", "enabled"},
+                                                                 {"restored", "pagesets"},
+                                                                 {"hook", "attached"},
+                                                                 {"compact", "blocks"},
+                                                                 {"guard", "enabled"},
+                                                                 {"guard-drain", "freed_pages"},
+                                                                 {"kill-averted", "kills"},
+                                                                 {"yielded", "freed_pages"},
+                                                                 {"shield", "give_way"},
+                                                                 {"pool", "order"},
+                                                                 {"pool-zero", "enabled"},
+                                                                 {"pack", "enabled"}};
     return keys.contains(type) ? keys.at(type) : "value";
 }
 

@@ -54,7 +54,8 @@ void detach_hooks(Module& module, const ProfileUse& use, const RequestFlags& fla
     const auto loses_its_user = [&](const Hook& hook) {
         return (hook.name == name_of(PAGETUNE_HOOK_SHIELD) &&
                 shield_for(profile, use.machine).cpus.empty()) ||
-               (hook.name == name_of(PAGETUNE_HOOK_HUGECLEAR) && profile.hugeclear == "off");
+               (hook.name == name_of(PAGETUNE_HOOK_HUGECLEAR) && profile.hugeclear == "off") ||
+               (hook.name == name_of(PAGETUNE_HOOK_PACK) && !profile.switches.contains("pack"));
     };
     for (const auto& hook : read_hooks(module))
         if (!profile.attach.contains(hook.name) &&

@@ -8,6 +8,7 @@
 
 #include "client/module.hpp"
 #include "parse/toml_entry.hpp"
+#include "system/machine.hpp"
 
 namespace pagetune {
 
@@ -24,6 +25,7 @@ struct ProfileUse {
     Lifetime lifetime = Lifetime::lasting;
     // The pagesets as the profile would leave them. Without it, overrides and bypass are ignored.
     const Snapshot* wanted = nullptr;
+    Host host;  // for the settings that are the kernel's own
 };
 
 using Labels = std::vector<std::pair<std::string, std::string>>;

@@ -30,8 +30,8 @@ void check_version(const Entry& root) {
 std::vector<Setting>& settings() {
     static std::vector<Setting> table = {
         SETTING(attach),  //
-        SETTING(pool_zero), SETTING(hugeclear), SETTING(shield), SETTING(guard),
-        SETTING(overrides), SETTING(numa_stat), SETTING(pool),
+        SETTING(pool_zero), SETTING(hugeclear), SETTING(shield),    SETTING(guard), SETTING(pack),
+        SETTING(tunables),  SETTING(overrides), SETTING(numa_stat), SETTING(pool),
     };
     return table;
 }

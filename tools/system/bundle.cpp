@@ -54,6 +54,8 @@ constexpr std::array known_files = {
     Known{"sys/devices/system/node/node*/numastat", Role::setting},
     Known{"sys/devices/system/node/node*/hugepages/*/*_hugepages", Role::setting},
     Known{"sys/kernel/mm/hugepages/*/*_hugepages", Role::setting},
+    Known{"sys/kernel/mm/transparent_hugepage/enabled", Role::setting},
+    Known{"sys/kernel/mm/transparent_hugepage/defrag", Role::setting},
     Known{"sys/fs/cgroup/cgroup.controllers", Role::setting},
     Known{"sys/devices/virtual/block/zram*/mm_stat", Role::setting},
     Known{"sys/kernel/debug/hv-balloon", Role::setting},

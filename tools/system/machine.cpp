@@ -9,6 +9,7 @@
 #include "parse/zoneinfo.hpp"
 #include "system/cpus.hpp"
 #include "system/huge_pool.hpp"
+#include "system/tunables.hpp"
 
 namespace pagetune {
 namespace {
@@ -41,6 +42,7 @@ void add_single_values(const Host& host, Snapshot& snapshot) {
     for (const Path path : sysctl_paths)
         if (const auto value = to_number(host.files.value(host.proc / "sys" / path).value_or("")))
             snapshot.sysctls[path.filename()] = *value;
+    snapshot.tunables = read_tunables(host);
     add_numa_counters(host, snapshot);
     // A meminfo may have given the pool of the default size, where only the nodes' were saved.
     const auto pools = read_pools(host.sys, host.files);

@@ -35,13 +35,13 @@ TEST(Pressure, SurvivesASnapshot) {
 }
 
 TEST(Pressure, InMetrics) {
-    const auto text = metrics_report(short_machine(), false, Format::text);
+    const auto text = metrics_report(short_machine(), {}, Format::text);
     for (const auto* line :
          {R"(distance_bytes{node="0",zone="Normal",watermark="min"} -1048576)", "stalls_total 6",
           "oom_kills_total 57", R"(waiting_seconds_total{kind="some"} 1.5)",
           "guard_returned_bytes_total 1048576", "guard_kills_averted_total 1"})
         EXPECT_THAT(text, HasSubstr(std::string(line) + "\n"));
-    EXPECT_THAT(metrics_report(example_machine(1, 1), false, Format::text),
+    EXPECT_THAT(metrics_report(example_machine(1, 1), {}, Format::text),
                 Not(HasSubstr("oom_kills")));
 }
 

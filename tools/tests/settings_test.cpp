@@ -114,7 +114,7 @@ TEST_F(MadeUpSetting, IsInSnapshotsDiffAndMetrics) {
     const auto differences = diff_report(before, after).text;
     EXPECT_THAT(differences, testing::ContainsRegex("trim +false +true"));
     EXPECT_THAT(differences, testing::ContainsRegex("trim freed pages +256 +512 +\\+256"));
-    const auto metrics = metrics_report(after, false, Format::text);
+    const auto metrics = metrics_report(after, {}, Format::text);
     for (const auto* line :
          {"pagetune_trim_enabled 1\n", "TYPE pagetune_trim_runs_total counter\n",
           "pagetune_trim_freed_bytes_total 2097152\n", "pagetune_trim_failures_total 7\n"})
@@ -137,7 +137,7 @@ TEST(Settings, PoolsAreInDiffAndMetrics) {
     after.pools = {{std::nullopt, 2 << 20, 10, 6, 0, 1}, {0, 2 << 20, 10, 6}};
     EXPECT_THAT(diff_report(before, after).text,
                 testing::ContainsRegex("node 0 pool 2M size pages +4 +10 +\\+6"));
-    const auto metrics = metrics_report(after, false, Format::text);
+    const auto metrics = metrics_report(after, {}, Format::text);
     EXPECT_THAT(metrics, HasSubstr("pagetune_pool_size_bytes{node=\"0\",size=\"2M\"} 20971520\n"));
     EXPECT_THAT(metrics,
                 HasSubstr("pagetune_pool_reserved_bytes{node=\"all\",size=\"2M\"} 2097152\n"));

@@ -205,7 +205,7 @@ TEST(Diff, NamesWhatMoved) {
 TEST(Metrics, LabelsStayText) {
     auto machine = example_machine(1, 2);
     machine.zones[0].name = "a\"b\\\n";
-    const auto text = metrics_report(machine, false, Format::text);
+    const auto text = metrics_report(machine, {}, Format::text);
     EXPECT_THAT(text, HasSubstr(R"(pagetune_zone_cached_bytes{node="0",zone="a\"b\\\n"} 12288)"));
     EXPECT_THAT(text, Not(HasSubstr("cpu=")));
 }

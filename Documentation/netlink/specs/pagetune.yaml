@@ -83,6 +83,16 @@ definitions:
     type: const
     value: 512
   -
+    name: history-minutes
+    doc: The history has so many, beside the one that is open.
+    type: const
+    value: 1500
+  -
+    name: history-zones
+    doc: It follows the free memory of so many zones.
+    type: const
+    value: 48
+  -
     name: source
     type: enum
     value-start: 1
@@ -150,6 +160,18 @@ definitions:
     entries: [free, per-cpu-list, anonymous, shared, cache, hugetlb, zsmalloc, balloon,
               poisoned, reserved, slab, page-table, memmap, vmalloc, module, page-pool,
               stale-vmalloc, charged, nameless, kernel-data, per-cpu-data, pipe, held]
+  -
+    name: stall-kind
+    type: enum
+    value-start: 1
+    # limit and high are at a cgroup's memory.max and memory.high. The time of throttled
+    # is part of another stall's.
+    entries: [reclaim, limit, high, compaction, throttled]
+  -
+    name: sufferer-role
+    type: enum
+    value-start: 1
+    entries: [cgroup, process, longest]
 
 attribute-sets:
   -
@@ -234,12 +256,10 @@ attribute-sets:
       - {name: rescues, type: u64, doc: Times that the OOM killer stood down.}
   -
     name: pack
-    doc: From moved-pages on they are counts, which run from the loading of the module.
+    doc: All after enabled are counts, which run from the loading of the module.
     attributes:
       - {name: pad, type: pad}
       - {name: enabled, type: flag}
-      - {name: pinned-blocks, type: u64, doc: Those with a kernel page. Only while it is on.}
-      - {name: fewest-blocks, type: u64, doc: As many as those pages would fill.}
       - {name: moved-pages, type: u64}
       - {name: dropped-pages, type: u64, doc: Page cache that was due for reclaim.}
       - {name: blocks, type: u64, doc: Times that a block was emptied for the kernel.}
@@ -306,6 +326,51 @@ attribute-sets:
       - {name: stalls, type: u32}
       - {name: total-ns, type: u64}
       - {name: longest-ns, type: u64}
+  -
+    name: stalls
+    doc: Of one kind; with a role, those of one cgroup or process, or the longest one.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: kind, type: u32, enum: stall-kind}
+      - {name: count, type: u32}
+      - {name: order, type: u32, doc: The highest that was asked for.}
+      - {name: total-ns, type: u64}
+      - {name: longest-ns, type: u64}
+      - {name: histogram, type: binary, doc: One u64 for each bucket. Only in the head.}
+      - {name: role, type: u32, enum: sufferer-role}
+      - {name: cgroup, type: u64, doc: "Its id, or 0 for the root."}
+      - {name: pid, type: u32, doc: In the initial namespace.}
+      - name: name
+        type: string
+        doc: A process's, or a cgroup's path. A path without its first slash lacks its start.
+      - {name: end-ns, type: u64, doc: When the longest one ended.}
+  -
+    name: distance
+    attributes:
+      - {name: node, type: u32}
+      - {name: zone, type: string}
+      - {name: pages, type: s32, doc: The fewest free ones above the min watermark.}
+  -
+    name: history
+    doc: |
+      The first message is the head: the present time in end-ns, and totals for each kind
+      of stall that this kernel shows. One follows for each minute, and after that one for
+      each of its sufferers. Times count from 1970, by the clock as it is set now.
+    attributes:
+      - {name: pad, type: pad}
+      - {name: minute, type: u64, doc: "Its number, from 1."}
+      - {name: start-ns, type: u64}
+      - {name: end-ns, type: u64}
+      - {name: log-clock-ns, type: u64, doc: The time of the kernel's log at start-ns.}
+      - {name: stalls, type: nest, nested-attributes: stalls, multi-attr: true}
+      - {name: sufferer, type: nest, nested-attributes: stalls}
+      - {name: untimed, type: u64, doc: "Stalls that are in no other count, for lack of room."}
+      - {name: lock-waits, type: u64}
+      - {name: lock-wait-ns, type: u64}
+      - {name: changes, type: u64, doc: A bit for each event-type.}
+      - {name: kills, type: u32}
+      - {name: huge-blocks, type: u32, doc: The fewest that were free.}
+      - {name: distance, type: nest, nested-attributes: distance, multi-attr: true}
   -
     name: repeat
     doc: A block that was scanned more than once.
@@ -503,9 +568,11 @@ attribute-sets:
           the owner's id, and its pages there. The id 0 is for all past the 31st.
       - {name: percent, type: u32}
       - {name: pass, type: u32}
-      - {name: period, type: u32, doc: One page in so many is searched for.}
+      - {name: period, type: u32, doc: "One page in so many is searched for, or one block read."}
       - {name: owner, type: nest, nested-attributes: owner}
       - {name: site, type: nest, nested-attributes: site}
+      - {name: minute, type: u64}
+      - {name: history, type: nest, nested-attributes: history}
   -
     name: event
     attributes:
@@ -707,11 +774,11 @@ operations:
           attributes: [plan]
     -
       name: block-get
-      doc: What each pageblock of the target's zones holds.
+      doc: What each pageblock of the target's zones holds, or one in every period.
       attribute-set: pagetune
       dump:
         request:
-          attributes: [target]
+          attributes: [target, period]
         reply:
           attributes: [blocks]
     -
@@ -888,14 +955,12 @@ operations:
           attributes: [force, dry-run, assume-partitions]
     -
       name: pack-get
-      doc: |
-        Unprivileged. Whether packing is on, and what it has done. It waits up to 250 ms
-        for the pinned blocks to be counted again.
+      doc: Unprivileged. Whether packing is on, and what it has done.
       attribute-set: pack
       do:
         reply:
-          attributes: [enabled, pinned-blocks, fewest-blocks, moved-pages, dropped-pages,
-                       blocks, fallbacks, fell-behind, backoffs]
+          attributes: [enabled, moved-pages, dropped-pages, blocks, fallbacks, fell-behind,
+                       backoffs]
     -
       name: pack-set
       doc: |
@@ -905,6 +970,26 @@ operations:
       do:
         request:
           attributes: [force, dry-run, assume-partitions, enabled, temporary]
+    -
+      name: history-get
+      doc: |
+        Unprivileged. The history from the given minute on, and always the open one. It
+        has no sufferers. It fails with ENODATA while the stat hook is not attached.
+      attribute-set: pagetune
+      dump:
+        request:
+          attributes: [minute]
+        reply:
+          attributes: [history]
+    -
+      name: sufferer-get
+      doc: The same, with the sufferers.
+      attribute-set: pagetune
+      dump:
+        request:
+          attributes: [minute]
+        reply:
+          attributes: [history]
 
 mcast-groups:
   list:

@@ -136,4 +136,16 @@
 	"pipe", \
 	"held"
 
+#define PAGETUNE_STALL_KIND_NAMES \
+	"reclaim", \
+	"limit", \
+	"high", \
+	"compaction", \
+	"throttled"
+
+#define PAGETUNE_SUFFERER_ROLE_NAMES \
+	"cgroup", \
+	"process", \
+	"longest"
+
 #endif
