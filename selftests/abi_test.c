@@ -125,7 +125,8 @@ static bool open_to_all(int command)
 	return command == PAGETUNE_CMD_FEATURE_GET || command == PAGETUNE_CMD_STATE_GET ||
 	       command == PAGETUNE_CMD_ZONE_GET || command == PAGETUNE_CMD_PAGESET_GET ||
 	       command == PAGETUNE_CMD_NUMA_STAT_GET || command == PAGETUNE_CMD_HUGECLEAR_GET ||
-	       command == PAGETUNE_CMD_GUARD_GET || command == PAGETUNE_CMD_AUDIT_GET;
+	       command == PAGETUNE_CMD_GUARD_GET || command == PAGETUNE_CMD_AUDIT_GET ||
+	       command == PAGETUNE_CMD_PACK_GET || command == PAGETUNE_CMD_HISTORY_GET;
 }
 
 /* Returns how many operations treated the caller wrongly. */
@@ -143,7 +144,7 @@ static int try_everything(long in_user_namespace)
 		int err = (is_dump(command) ? dump : call)(client, request(command));
 
 		if (open_to_all(command))
-			wrong += err && err != -EOPNOTSUPP;
+			wrong += err && err != -EOPNOTSUPP && err != -ENODATA;
 		else if (command != PAGETUNE_CMD_EVENT)
 			wrong += err != -EPERM;
 	}

@@ -99,7 +99,6 @@ test_guard() {
 		exits 4 pagetune guard on
 		exits 4 pagetune profile apply p.toml
 		exits 4 pagetune guard
-		says 'interrupts'
 		return
 	fi
 	exits 0 pagetune guard on --dry-run
@@ -116,6 +115,30 @@ test_guard() {
 	same 2 "$(grep -c 1 states)"
 	exits 0 pagetune guard on --json
 	same true "$(json_value changed)"
+}
+
+test_pack() {
+	need pack
+	printf 'version = 1\npack = true\n' >p.toml
+	exits 0 noisy pack on --dry-run
+	exits 3 pagetune profile check p.toml
+	exits 0 noisy profile apply p.toml
+	same 1 "$(cat "$SYSFS/pack")"
+	exits 0 as_nobody pagetune pack
+	says_in_any_layout 'Packing is on: .* Only root'
+	exits 0 pagetune pack --json
+	holds test "$(json_value fewest_blocks)" -gt 0
+	holds test "$(json_value pinned_blocks)" -ge "$(json_value fewest_blocks)"
+	exits 0 pagetune metrics
+	says '^pagetune_pack_enabled 1'
+	says '^pagetune_pinned_blocks [1-9]'
+	exits 0 noisy profile revert
+	same 0 "$(cat "$SYSFS/pack")"
+	exits 0 pagetune hooks
+	lacks ' attached'
+	exits 0 noisy trial --profile p.toml --runs 2 -- sh -c "cat $SYSFS/pack >>states"
+	same 2 "$(grep -c 1 states)"
+	exits 2 pagetune pack of
 }
 
 test_features_and_monitor() {

@@ -14,7 +14,7 @@ test_each_failed_probe_turns_its_feature_off() {
 		says "^${module##*:} +off +[a-z]"
 		lacks '^[a-z-]+ +off *$'
 		# What is left must work, fail or be unavailable, and never hang or crash.
-		for command in drain 'set --batch 11' recalc 'guard on' frag who 'compact --blocks 1'; do
+		for command in drain 'set --batch 11' recalc 'guard on' 'pack on' frag who 'compact --blocks 1'; do
 			# shellcheck disable=SC2086 # a list of words
 			pagetune $command >/dev/null 2>&1 && status=0 || status=$?
 			case $status in

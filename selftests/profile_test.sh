@@ -84,6 +84,58 @@ test_skipped_zones_are_no_drift() {
 	done
 }
 
+VM=/proc/sys/vm
+THP=/sys/kernel/mm/transparent_hugepage
+
+tunables() {
+	cat $VM/watermark_scale_factor $VM/min_free_kbytes $VM/lowmem_reserve_ratio $THP/enabled
+}
+
+write_tunables() {
+	[ -e $THP/enabled ] || skip "needs THP"
+	printf '%s\n' 'version = 1' '[sysctl]' '"vm.watermark_scale_factor" = 123' "$@" \
+		'[thp]' 'enabled = "never"' >p.toml
+	change $THP/enabled always
+}
+
+test_sysctls_and_thp_are_checked_applied_and_reverted() {
+	write_tunables 'vm.lowmem_reserve_ratio = [33, 34]'
+	before=$(tunables)
+	exits 3 pagetune profile check p.toml
+	says 'vm.watermark_scale_factor +10 +123'
+	exits 0 pagetune metrics --profile p.toml
+	says '^pagetune_profile_drift 3'
+	exits 0 noisy profile apply p.toml
+	same 123 "$(cat $VM/watermark_scale_factor)"
+	holds grep -qF '[never]' $THP/enabled
+	exits 0 pagetune profile check p.toml
+	exits 0 pagetune profile export
+	says '^vm.watermark_scale_factor = 123'
+	exits 0 noisy profile revert p.toml
+	same "$before" "$(tunables)"
+
+	for wrong in 'vm.min_free_kbytes = 2000000000' 'vm.overcommit_memory = 2'; do
+		write_tunables "$wrong"
+		exits 2 noisy profile apply p.toml
+		same "$before" "$(tunables)"
+	done
+}
+
+test_a_trial_gives_the_sysctls_back_even_if_it_is_killed() {
+	write_tunables
+	before=$(tunables)
+	exits 0 noisy trial --profile p.toml --runs 2 -- sh -c "cat $VM/watermark_scale_factor >>seen"
+	same "2 3" "$(grep -c 123 seen) $(grep -cx 10 seen)"
+	same "$before" "$(tunables)"
+
+	pagetune trial ${FORCE:+--force} --profile p.toml -- \
+		sh -c "! grep -q 123 $VM/watermark_scale_factor || sleep 600" >/dev/null &
+	eventually reads $VM/watermark_scale_factor 123
+	kill -KILL $!
+	is_back() { [ "$before" = "$(tunables)" ]; }
+	eventually is_back
+}
+
 test_hugeclear() {
 	need hugeclear
 	exits 0 noisy hugeclear auto --dry-run

@@ -3,11 +3,15 @@
  * Quiet operations cause no interrupt and no context switch on an isolated CPU.
  * The last CPU must be isolated. A SCHED_FIFO task spins there throughout.
  */
+#include <fcntl.h>
 #include <linux/membarrier.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "lib/packing.h"
 #include "lib/quiet_operation.h"
 #include "lib/shortage.h"
 
@@ -91,6 +95,25 @@ static int let_guard_drain(void)
 	return call(nl, guarding(1)) ?: !eventually(30, !reread(home).count);
 }
 
+/* Where draining is an interrupt, only the other CPUs' lists go. */
+static int let_guard_drain_others(void)
+{
+	struct pageset first = home;
+
+	first.cpu = 0;
+	return call(nl, guarding(1)) ?: !eventually(30, !reread(first).count);
+}
+
+static void refill_all_unguarded(void)
+{
+	char *memory = map_memory(16 * MIB, MADV_NOHUGEPAGE);
+
+	refill_unguarded();
+	bind_to_node(memory, 16 * MIB, home.node);
+	touch(memory, 16 * MIB);
+	munmap(memory, 16 * MIB);
+}
+
 /* Between its low and high watermarks the zone is short, but the kernel reclaims nothing. */
 CASE(the_guard_is_quiet)
 {
@@ -100,8 +123,14 @@ CASE(the_guard_is_quiet)
 	leave_free(home.node, home.managed * getpagesize() / 2);
 	change_file(VM "watermark_scale_factor", "3000");
 	start_spinner(SCHED_FIFO);
-	EXPECT_QUIET(refill_unguarded, let_guard_drain);
-	EXPECT_LE(1000, pages_before);
+	if (has_feature("remote-drain")) {
+		EXPECT_QUIET(refill_unguarded, let_guard_drain);
+		EXPECT_LE(1000, pages_before);
+	} else {
+		ASSERT_DONE(call(nl, setting(ZONE_OF(home), .high = 8192)));
+		EXPECT_QUIET(refill_all_unguarded, let_guard_drain_others);
+		EXPECT_LT(0, reread(home).count);
+	}
 	stop(spinner);
 }
 
@@ -135,6 +164,13 @@ static int measure(void)
 	       dump(nl, request(PAGETUNE_CMD_STAT_GET)) ?: call(nl, request(PAGETUNE_CMD_RELEASE));
 }
 
+/* Long enough for the module's thread to take its sample too. */
+static int read_history(void)
+{
+	sleep_ms(260);
+	return dump(nl, request(PAGETUNE_CMD_SUFFERER_GET));
+}
+
 static int switch_clearing(void)
 {
 	return call(nl, clearing(PAGETUNE_CLEAR_MODE_AUTO)) ?:
@@ -153,8 +189,49 @@ CASE(kept_hooks_make_their_use_quiet)
 	}
 	START_SPINNER(SCHED_FIFO);
 	EXPECT_QUIET(NULL, measure);
+	if (has_feature("stall-stat"))
+		EXPECT_QUIET(NULL, read_history);
 	if (has_feature("hugeclear"))
 		EXPECT_QUIET(NULL, switch_clearing);
+	stop(spinner);
+}
+
+static int keep_growing(void)
+{
+	static char data[64 * 1024];
+	int ends[2];
+
+	for (int pipes = 0; pipes < 32; pipes++)
+		if (pipe2(ends, O_CLOEXEC) || write(ends[1], data, sizeof(data)) < 0 || close(ends[1]))
+			return -errno;
+	sleep_ms(50);
+	return 0;
+}
+
+/* In every block the spinner maps a page, which it has from us, amid pages that nobody maps. */
+CASE(packing_is_quiet)
+{
+	long size = home.managed * getpagesize() * 5 / 8, step = PAGES(128);
+	int file = memfd_create("unmapped", MFD_CLOEXEC);
+	char *mapped;
+
+	NEED("pack");
+	NEED_ISOLATED_CPU();
+	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE") && size < 2048 * MIB,
+		    "needs a disposable machine with small nodes");
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 1 << 16, 1 << 16 });
+	pin_to(home.cpu - 1);
+	mapped = map_memory(size / 128 + HUGE_PAGE, MADV_NOHUGEPAGE);
+	for (long offset = 0; offset < size; offset += step) {
+		touch(mapped + offset / 128, 1);
+		ASSERT_EQ(0, fallocate(file, 0, offset, step));
+	}
+	EXPECT_EQ(-ECANCELED, call(nl, packing(1)));
+	ASSERT_DONE(call(nl, forced(packing(1))));
+	start_spinner(SCHED_FIFO);
+	pin_to(home.cpu - 1);
+	EXPECT_QUIET(NULL, keep_growing);
+	EXPECT_LT(BLOCK_PAGES, pack_count(nl, PAGETUNE_A_PACK_MOVED_PAGES));
 	stop(spinner);
 }
 

@@ -3,12 +3,14 @@
  * Everything at once, for a disposable guest: hotplug, sysctls, random requests,
  * OOM storms, and loading and unloading. stress.sh adds the memory load and the verdict.
  */
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "lib/fixture.h"
+#include "lib/blocks.h"
 #include "lib/hugetlb_users.h"
+#include "lib/packing.h"
 #include "lib/random_requests.h"
 #include "lib/shortage.h"
 
@@ -25,6 +27,11 @@ static struct progress {
 	long stale_pages;
 	long censuses;
 	long searches;
+	long packed_pages;
+	long list_checks;
+	long list_faults;
+	long won_blocks;
+	long recorded;
 } *progress;
 
 static struct movable movable;
@@ -217,6 +224,53 @@ static int count_pages(long seed)
 	return 0;
 }
 
+static void pack_once(void)
+{
+	struct client *client = try_connect();
+
+	if (!client)
+		return;
+	call(client, forced(packing(1)));
+	call(client, forced(keeping("stat")));
+	kernel_burst(16 * MIB);
+	if (!call(client, request(PAGETUNE_CMD_PACK_GET)))
+		progress->packed_pages += get_number(client->replies[0], PAGETUNE_A_PACK_MOVED_PAGES);
+	progress->recorded += !dump(client, request(PAGETUNE_CMD_SUFFERER_GET));
+	close_client(client);
+	progress->list_faults += free_list_faults();
+	progress->list_checks++;
+}
+
+/* Pages of files in memory, which nobody maps, are what may move beside an isolated CPU. */
+static int pack_pages(long seed)
+{
+	int file = memfd_create("stress", MFD_CLOEXEC);
+
+	seed_random(seed);
+	for (; going(); sleep_ms(below(1500))) {
+		if (ftruncate(file, 0) || (fallocate(file, 0, 0, 32 * MIB) && errno != ENOMEM))
+			return 1;
+		pack_once();
+	}
+	return 0;
+}
+
+/* As compact does: the blocks are isolated, emptied and held while the packer looks for some. */
+static int empty_blocks(long seed)
+{
+	seed_random(seed);
+	for (; going(); sleep_ms(below(3000))) {
+		struct client *client = try_connect();
+
+		for (int left = 16; client && left > 0; left--)
+			progress->won_blocks +=
+				evacuate(client, below(512) * BLOCK_PAGES) == PAGETUNE_OUTCOME_WON;
+		if (client)
+			close_client(client);
+	}
+	return 0;
+}
+
 static double slowest_unload;
 
 static bool unloads(void)
@@ -234,7 +288,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	int (*const jobs[])(long) = {
 		send_requests, send_requests, send_requests, plug_cpus, plug_memory, write_sysctls,
 		run_out_of_memory, shield_and_watch, fault_in_real_time, zero_pages, rent_pages,
-		count_pages,
+		count_pages, pack_pages, empty_blocks,
 	};
 	long seed = option("PAGETUNE_SEED", 1), duration = option("PAGETUNE_SECONDS", 600);
 	long cycles = option("PAGETUNE_CYCLES", 200), loads = 0;
@@ -276,10 +330,15 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	TH_LOG("%ld OOM kills, %ld shields, %ld zeroings, %ld tenancies", progress->kills,
 	       progress->shields, progress->zeroings, progress->tenancies);
 	TH_LOG("%ld censuses, %ld searches", progress->censuses, progress->searches);
+	TH_LOG("%ld pages packed, %ld blocks won, %ld checks of the free lists, %ld histories",
+	       progress->packed_pages, progress->won_blocks, progress->list_checks,
+	       progress->recorded);
 	TH_LOG("the slowest unload took %.0f s", slowest_unload);
 	EXPECT_EQ(0, progress->stale_pages);
 	EXPECT_TRUE(progress->zeroings && progress->tenancies);
 	EXPECT_TRUE(progress->censuses && progress->searches);
+	EXPECT_TRUE(progress->packed_pages && progress->won_blocks && progress->recorded);
+	EXPECT_EQ(0, progress->list_faults + free_list_faults());
 	EXPECT_LT(0, progress->shields);
 	EXPECT_LT(0, progress->kills);
 	EXPECT_TRUE(progress->requests && progress->cpu_cycles && progress->memory_cycles);

@@ -44,7 +44,6 @@ static int fill_head(struct sk_buff *skb, const void *unused)
 {
 	struct pt_waits waits = pt_lock_waits_ever();
 	int kind, err = put_time(skb, PAGETUNE_A_HISTORY_END_NS, ktime_get_boottime_ns()) ?:
-			pt_put_u64(skb, PAGETUNE_A_HISTORY_UNTIMED, pt_untimed_stalls()) ?:
 			pt_put_u64(skb, PAGETUNE_A_HISTORY_LOCK_WAITS, waits.count) ?:
 			pt_put_u64(skb, PAGETUNE_A_HISTORY_LOCK_WAIT_NS, waits.nanoseconds);
 
@@ -78,6 +77,7 @@ static int fill_minute(struct sk_buff *skb, const void *data)
 	    pt_put_u64(skb, PAGETUNE_A_HISTORY_LOCK_WAITS, minute->lock_waits) ||
 	    pt_put_u64(skb, PAGETUNE_A_HISTORY_LOCK_WAIT_NS, minute->lock_wait_ns) ||
 	    pt_put_u64(skb, PAGETUNE_A_HISTORY_CHANGES, minute->changes) ||
+	    pt_put_u64(skb, PAGETUNE_A_HISTORY_UNTIMED, minute->untimed) ||
 	    pt_put_nonzero(skb, PAGETUNE_A_HISTORY_KILLS, minute->kills) ||
 	    (minute->huge_blocks != U32_MAX &&
 	     nla_put_u32(skb, PAGETUNE_A_HISTORY_HUGE_BLOCKS, minute->huge_blocks)))
@@ -198,6 +198,9 @@ static int dump_history(struct pt_call *call, bool named)
 		}
 		cond_resched();
 	}
+	/* The last message, which ends the dump, is checked too. */
+	pt_history_minute(0, &unused, &open);
+	call->cb->seq = open | BIT(31);
 	pt_stalls_unlock();
 	return err;
 }

@@ -60,7 +60,8 @@ static struct folio *get_movable_folio(unsigned long pfn, enum pt_migration_scop
 	    pt_page_kind(page) != PAGETUNE_BLOCK_KIND_MOVABLE || !get_page_unless_zero(page))
 		return NULL;
 	if (!PageTail(page) && folio_test_lru(folio) && folio_order(folio) < PT_BLOCK_ORDER &&
-	    !folio_maybe_dma_pinned(folio) && is_in_scope(folio, scope))
+	    !folio_test_locked(folio) && !folio_maybe_dma_pinned(folio) &&
+	    is_in_scope(folio, scope))
 		return folio;
 	folio_put(folio);
 	return NULL;
@@ -81,7 +82,7 @@ unsigned long pt_block_migratable(unsigned long pfn, enum pt_migration_scope sco
 	return pages;
 }
 
-/* Free pieces of this size on the kernel's lists are what the caller is trying to make. */
+/* Without one, the allocator would fall back on the stock that the caller is making. */
 static bool has_movable_piece(struct zone *zone, unsigned int order)
 {
 	for (; order <= ilog2(MAX_ORDER_NR_PAGES); order++)
@@ -98,8 +99,7 @@ static struct folio *new_folio(struct folio *old, unsigned long scope)
 	struct zone *zone = folio_zone(old);
 
 	/* Somebody may have mapped it since it was isolated. */
-	if (!is_in_scope(old, scope) ||
-	    (folio_order(old) && !has_movable_piece(zone, folio_order(old))))
+	if (!is_in_scope(old, scope) || !has_movable_piece(zone, folio_order(old)))
 		return NULL;
 	if (zone_idx(zone) != ZONE_NORMAL)
 		gfp |= gfp_zone(GFP_DMA32) == zone_idx(zone) ? GFP_DMA32 : GFP_DMA;
@@ -142,30 +142,46 @@ static bool is_cold_cache(struct folio *folio)
 	       is_in_scope(folio, PT_MOVE_QUIETLY) && !is_protected(folio);
 }
 
-/* Returns where it stopped. migrate_pages() and the putback take NR_ISOLATED_* down again. */
+struct batch {
+	struct list_head to_drop;
+	struct list_head to_move;
+	struct list_head to_put_back;
+};
+
+/* migrate_pages() and the putback take NR_ISOLATED_* down again. reclaim_pages() does not. */
+static void sort_isolated(struct folio *folio, const struct pt_emptying *job, bool may_move,
+			  struct batch *batch)
+{
+	if (job->may_drop && is_cold_cache(folio)) {
+		list_add_tail(&folio->lru, &batch->to_drop);
+		return;
+	}
+	/* There a split waits for the folio's lock, and so for I/O, even in MIGRATE_ASYNC. */
+	if (__is_defined(PT_HAVE_MIGRATE_TO_PAGE) && folio_test_large(folio))
+		may_move = false;
+	node_stat_add_folio(folio, NR_ISOLATED_ANON + folio_is_file_lru(folio));
+	list_add_tail(&folio->lru, may_move ? &batch->to_move : &batch->to_put_back);
+}
+
+/* Returns where it stopped. */
 static unsigned long isolate_batch(unsigned long pfn, unsigned long end,
-				   const struct pt_emptying *job, struct list_head *to_move,
-				   struct list_head *to_drop)
+				   const struct pt_emptying *job, bool may_move, struct batch *batch)
 {
 	unsigned long pages = 0;
 
+	INIT_LIST_HEAD(&batch->to_drop);
+	INIT_LIST_HEAD(&batch->to_move);
+	INIT_LIST_HEAD(&batch->to_put_back);
 	for (; pfn < end && pages < BATCH; pfn++) {
 		struct folio *folio = get_movable_folio(pfn, job->scope);
-		bool isolated;
 
 		if (!folio)
 			continue;
-		isolated = static_call(pt_isolate_lru)(folio) != not_isolated;
-		folio_put(folio);
-		if (!isolated)
-			continue;
-		pages += folio_nr_pages(folio);
-		if (job->may_drop && is_cold_cache(folio)) {
-			list_add_tail(&folio->lru, to_drop);
-		} else {
-			node_stat_add_folio(folio, NR_ISOLATED_ANON + folio_is_file_lru(folio));
-			list_add_tail(&folio->lru, to_move);
+		if (static_call(pt_isolate_lru)(folio) != not_isolated) {
+			pages += folio_nr_pages(folio);
+			sort_isolated(folio, job, may_move, batch);
 		}
+		folio_put(folio);
 	}
 	return pfn;
 }
@@ -175,20 +191,21 @@ int pt_block_migrate(unsigned long pfn, struct pt_emptying *job)
 	unsigned long end = pfn + PT_BLOCK_PAGES;
 	int left = 0;
 
-	while (pfn < end && left >= 0) {
+	while (pfn < end && (left >= 0 || job->may_drop)) {
 		unsigned int moved = 0;
-		LIST_HEAD(to_move);
-		LIST_HEAD(to_drop);
+		struct batch batch;
 
-		pfn = isolate_batch(pfn, end, job, &to_move, &to_drop);
-		if (!list_empty(&to_move)) {
-			left = static_call(pt_migrate_pages)(&to_move, new_target, NULL, job->scope,
-							     MIGRATE_ASYNC, MR_COMPACTION, &moved);
-			static_call(pt_putback_pages)(&to_move);
-			job->moved += moved;
-		}
-		if (!list_empty(&to_drop))
-			job->dropped += static_call(pt_reclaim_pages)(&to_drop, true);
+		pfn = isolate_batch(pfn, end, job, left >= 0, &batch);
+		/* First, since it would unmap a page that has been mapped meanwhile. */
+		if (!list_empty(&batch.to_drop))
+			job->dropped += static_call(pt_reclaim_pages)(&batch.to_drop, true);
+		if (!list_empty(&batch.to_move))
+			left = static_call(pt_migrate_pages)(&batch.to_move, new_target, NULL,
+							     job->scope, MIGRATE_ASYNC,
+							     MR_COMPACTION, &moved);
+		list_splice(&batch.to_move, &batch.to_put_back);
+		static_call(pt_putback_pages)(&batch.to_put_back);
+		job->moved += moved;
 		cond_resched();
 	}
 	return min(left, 0);

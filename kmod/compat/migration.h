@@ -14,7 +14,7 @@ const char *pt_migration_init(void);
 /* Pages that are locked in memory, pinned or being written always stay. */
 enum pt_migration_scope {
 	PT_MOVE_ANY,
-	/* Only pages that can move without an interrupt to any CPU. */
+	/* None that is mapped, so that only a task that maps one at that moment is interrupted. */
 	PT_MOVE_QUIETLY,
 };
 

@@ -3,8 +3,9 @@
 #include <linux/memcontrol.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
-#include <linux/vmstat.h>
 
+#include "compat/addresses.h"
+#include "compat/shims.h"
 #include "compat/stalling.h"
 
 /* A charge fails this many pages under the limit, and so does the test for memory.high. */
@@ -69,63 +70,83 @@ u64 pt_own_cgroup(char *path, size_t size)
 }
 #endif
 
-/* With PSI off, a running task has no psi_flags. */
-bool pt_reclaims_by_choice(void)
-{
-#ifdef CONFIG_PSI
-	return current->psi_flags && !current->in_memstall;
-#else
-	return false;
-#endif
-}
-
 #ifdef CONFIG_MEMCG
-enum { NEAR_HIGH = 1, NEAR_MAX = 2 };
-
-/* Of a counter and all above it. */
-static int limits_near(struct page_counter *counter)
-{
-	int near = 0;
-
-	for (; counter; counter = counter->parent) {
-		unsigned long pages = page_counter_read(counter) + CHARGE_SLACK;
-
-		near |= (pages > READ_ONCE(counter->high) ? NEAR_HIGH : 0) |
-			(pages > READ_ONCE(counter->max) ? NEAR_MAX : 0);
-	}
-	return near;
-}
-
-static int own_limits_near(bool with_swap)
-{
-	struct mem_cgroup *memcg;
-	int near;
-
-	if (mem_cgroup_disabled())
-		return 0;
-	rcu_read_lock();
-	memcg = mem_cgroup_from_css(task_css(current, memory_cgrp_id));
-	near = limits_near(&memcg->memory) | (with_swap ? limits_near(&memcg->swap) : 0);
-	rcu_read_unlock();
-	return near;
-}
-
-bool pt_reclaims_for_high(void)
-{
-	return own_limits_near(false) == NEAR_HIGH;
-}
+/* With PSI off, a running task has no psi_flags. */
+#ifdef CONFIG_PSI
+#define psi_is_on()	(current->psi_flags)
+#define in_memstall()	(current->in_memstall)
+#else
+#define psi_is_on()	false
+#define in_memstall()	false
+#endif
 
 #ifndef get_current_state
 #define get_current_state() READ_ONCE(current->state)
 #endif
 
+enum limit { NO_LIMIT, AT_HIGH, AT_MAX };
+
+bool pt_reclaim_is_no_stall(void)
+{
+	return (current->flags & PF_WQ_WORKER && !current->active_memcg) ||
+	       (psi_is_on() && !in_memstall());
+}
+
+/* The first that is near, from a counter upwards. */
+static enum limit limit_near(struct page_counter *counter)
+{
+	for (; counter; counter = counter->parent) {
+		unsigned long pages = page_counter_read(counter) + CHARGE_SLACK;
+
+		if (pages > READ_ONCE(counter->max))
+			return AT_MAX;
+		if (pages > READ_ONCE(counter->high))
+			return AT_HIGH;
+	}
+	return NO_LIMIT;
+}
+
+bool pt_reclaims_for_high(void)
+{
+	struct mem_cgroup *memcg;
+	enum limit limit;
+
+	rcu_read_lock();
+	memcg = current->active_memcg ?: mem_cgroup_from_css(task_css(current, memory_cgrp_id));
+	limit = limit_near(&memcg->memory);
+	rcu_read_unlock();
+	return limit == AT_HIGH;
+}
+
+static bool is_called_over_high(void)
+{
+	unsigned long stack[16];
+	int frame, frames = pt_save_stack(stack, ARRAY_SIZE(stack), 0);
+	char name[48];
+
+	for (frame = frames - 1; frame >= 0; frame--) {
+		pt_symbol_name(stack[frame], name, sizeof(name));
+		if (strstr(name, "handle_over_high"))
+			return true;
+	}
+	return false;
+}
+
 /* That sleep has no tracepoint. It is schedule_timeout_killable(), whose timer is on the stack. */
 bool pt_sleeps_over_high(const struct timer_list *timer)
 {
-	return get_current_state() == TASK_KILLABLE && in_task() && object_is_on_stack(timer) &&
-	       !pt_reclaims_by_choice() && own_limits_near(true) & NEAR_HIGH;
+	if (get_current_state() != TASK_KILLABLE || !in_task() || !object_is_on_stack(timer) ||
+	    mem_cgroup_disabled())
+		return false;
+	return psi_is_on() ? in_memstall() && !(current->flags & PF_MEMALLOC) :
+			     pt_reclaims_for_high() && is_called_over_high();
 }
 #else
+bool pt_reclaim_is_no_stall(void)
+{
+	return true;
+}
+
 bool pt_reclaims_for_high(void)
 {
 	return false;
@@ -137,14 +158,24 @@ bool pt_sleeps_over_high(const struct timer_list *timer)
 }
 #endif
 
-unsigned long pt_oom_kills(void)
+static unsigned long sum_of_event(enum vm_event_item item)
 {
-	unsigned long kills = 0;
+	unsigned long sum = 0;
 #ifdef CONFIG_VM_EVENT_COUNTERS
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		kills += READ_ONCE(per_cpu(vm_event_states, cpu).event[OOM_KILL]);
+		sum += READ_ONCE(per_cpu(vm_event_states, cpu).event[item]);
 #endif
-	return kills;
+	return sum;
+}
+
+unsigned long pt_oom_kills(void)
+{
+	return sum_of_event(OOM_KILL);
+}
+
+unsigned long pt_reserve_throttles(void)
+{
+	return sum_of_event(PGSCAN_DIRECT_THROTTLE);
 }

@@ -11,8 +11,11 @@
  */
 u64 pt_own_cgroup(char *path, size_t size);
 
-/* Reclaim that the task asked for, by memory.reclaim or a lower limit. Only PSI can tell. */
-bool pt_reclaims_by_choice(void);
+/*
+ * Whether a cgroup's reclaim in this task holds nobody up: that of high_work_func() and, where PSI
+ * can tell, what the task asked for by memory.reclaim or a lower limit.
+ */
+bool pt_reclaim_is_no_stall(void);
 
 /* Whether a cgroup's reclaim in this task is for memory.high, and not for memory.max. */
 bool pt_reclaims_for_high(void);
@@ -20,7 +23,9 @@ bool pt_reclaims_for_high(void);
 /* Whether @timer, which is being started, ends the sleep of mem_cgroup_handle_over_high(). */
 bool pt_sleeps_over_high(const struct timer_list *timer);
 
-/* In cgroups too. 0 without CONFIG_VM_EVENT_COUNTERS. */
+/* Both are 0 without CONFIG_VM_EVENT_COUNTERS. The kills are those in cgroups too. */
 unsigned long pt_oom_kills(void);
+/* The waits of throttle_direct_reclaim(), which have no tracepoint. */
+unsigned long pt_reserve_throttles(void);
 
 #endif

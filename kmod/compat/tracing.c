@@ -27,7 +27,7 @@ static const char *find_all(struct pt_probe *probes, const char *missing)
 
 	for_each_kernel_tracepoint(match, probes);
 	for (; probes->name; probes++)
-		if (probes->tracepoint ? pt_prototype_mismatch(probes->name) : !probes->optional)
+		if (probes->tracepoint ? !!pt_prototype_mismatch(probes->name) : !probes->optional)
 			return pt_prototype_mismatch(probes->name) ?: missing;
 	return NULL;
 }

@@ -113,12 +113,14 @@ static int thread_main(void *data)
 	set_freezable();
 	/* It has only as long as its stock lasts. Its budget bounds what it takes. */
 	set_user_nice(current, MIN_NICE);
-	/* Newer kernels give a kthread their own choice of CPUs when it starts. */
+	/* Newer kernels give a kthread their own choice of CPUs, now and when cpusets change. */
 	pt_keep_to_housekeeping(current, packer->nid);
 	while (!kthread_should_stop()) {
 		bool more;
 
 		try_to_freeze();
+		if (pt_cpu_isolated(raw_smp_processor_id()))
+			pt_keep_to_housekeeping(current, packer->nid);
 		if (!pt_zones_trylock()) {
 			schedule_timeout_idle(HZ / 10);
 			continue;

@@ -80,10 +80,11 @@ static unsigned long pfn_of(const struct pt_pin_map *map, unsigned long block)
  */
 static int rank_of(unsigned long pfn, struct pt_block found, unsigned long movable)
 {
-	unsigned long gain = movable + (pt_block_is_movable_type(pfn) ? found.free : 0);
-
+	/* A hole has no type to read. */
 	if (found.kind == PAGETUNE_BLOCK_KIND_HOLE || found.kind >= PAGETUNE_BLOCK_KIND_HUGE ||
-	    !pt_block_has_plain_type(pfn) || gain < PT_BLOCK_PAGES / 8)
+	    !pt_block_has_plain_type(pfn))
+		return NO_RANK;
+	if (movable + (pt_block_is_movable_type(pfn) ? found.free : 0) < PT_BLOCK_PAGES / 8)
 		return NO_RANK;
 	if (found.kernel)
 		return 1 + (found.kernel - 1) * (PT_PIN_RANKS - 1) / PT_BLOCK_PAGES;

@@ -16,7 +16,7 @@
 #define MOVES_A_SECOND	(SZ_256M >> PAGE_SHIFT)
 #define MAX_BUDGET	(4 * MOVES_A_SECOND)
 #define SHORT_PAUSE	DIV_ROUND_UP(HZ, 100)
-#define MAX_LOSSES	10
+#define MAX_LOSSES	10U
 
 static atomic64_t counts[PAGETUNE_A_PACK_MAX + 1];
 
@@ -58,24 +58,30 @@ static void back_off(struct pt_zone_stocks *zone, unsigned long time)
 }
 
 /* After a burst the page cache takes the stock back, as it should. So one loss costs nothing. */
+static void judge(struct pt_zone_stocks *zone, struct pt_stock *stock, unsigned long target)
+{
+	if (stock->used + stock->lost < target)
+		return;
+	stock->losses = stock->lost > stock->used ? min(stock->losses + 1, MAX_LOSSES) : 0;
+	if (stock->losses > 1)
+		back_off(zone, SHORT_PAUSE << (stock->losses - 2));
+	stock->used = 0;
+	stock->lost = 0;
+}
+
 static void look_at(struct pt_zone_stocks *zone, int type, unsigned long target)
 {
 	struct pt_stock *stock = pt_stock_of(zone, type);
-	unsigned long taken = READ_ONCE(stock->taken) - stock->seen;
-	unsigned long left;
+	unsigned long taken, left;
 
-	if (!taken && stock->credit <= 0)
+	if (READ_ONCE(stock->taken) == stock->seen && stock->credit <= 0)
 		return;
 	left = pt_free_pages_of_type(zone->map.zone, type, STOCK_ORDER, target);
-	/* More may have gone since the first reading, and must not pass for a loss. */
+	/* Second, so that what the kernel takes meanwhile does not pass for a loss. */
 	taken = READ_ONCE(stock->taken) - stock->seen;
-	if (stock->left > left + 2 * taken + target / 2) {
-		zone->losses = min(zone->losses + 1, MAX_LOSSES + 0U);
-		if (zone->losses > 1)
-			back_off(zone, SHORT_PAUSE << (zone->losses - 2));
-	} else if (taken && left && zone->losses) {
-		zone->losses--;
-	}
+	stock->used += taken;
+	stock->lost += stock->left - min(stock->left, left + taken);
+	judge(zone, stock, target);
 	if (taken > target && !left)
 		pt_pack_count(PAGETUNE_A_PACK_FELL_BEHIND, 1);
 	WRITE_ONCE(stock->seen, stock->seen + taken);
@@ -123,7 +129,7 @@ static bool add_block(struct pt_zone_stocks *zone, int type, struct pt_move_budg
 	pt_pack_count(PAGETUNE_A_PACK_MOVED_PAGES, job.moved);
 	pt_pack_count(PAGETUNE_A_PACK_DROPPED_PAGES, job.dropped);
 	pt_pack_count(PAGETUNE_A_PACK_BLOCKS, 1);
-	return !err;
+	return !err || job.dropped;
 }
 
 static bool refill(struct pt_zone_stocks *zone, int type, struct pt_move_budget *budget)

@@ -11,26 +11,30 @@
  * @seen: @taken at the last look
  * @left: the stock at the last look
  * @credit: the pages that may still be made for what was taken
+ * @used: what the kernel has taken since the stock was last judged
+ * @lost: what others have
+ * @losses: how often in a row they took more
  */
 struct pt_stock {
 	unsigned long taken;
 	unsigned long seen;
 	unsigned long left;
 	long credit;
+	unsigned long used;
+	unsigned long lost;
+	unsigned int losses;
 };
 
 /**
  * struct pt_zone_stocks - all that packing knows of a zone
  * @map: its blocks
  * @stocks: the unmovable one and the reclaimable one
- * @losses: how often in a row a stock that was just made has been taken back
  * @resume: no stock is made before this jiffy, if @paused
  * @paused: see @resume
  */
 struct pt_zone_stocks {
 	struct pt_pin_map map;
 	struct pt_stock stocks[2];
-	unsigned int losses;
 	unsigned long resume;
 	bool paused;
 };

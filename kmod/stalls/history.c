@@ -63,23 +63,27 @@ static bool find_minute(u64 number, struct view *view)
 	return true;
 }
 
-/* Rows fill from the first. In a full table the one that has lost the least makes room. */
-static struct pt_sufferer *row_for(struct pt_sufferer *rows, int count,
-				   const struct pt_sufferer *wanted)
+/*
+ * Rows fill from the first. In a full table the one that has lost the least makes room: in the
+ * open minute always, since the newcomer may go on stalling.
+ */
+static void add_to_rows(struct pt_sufferer *rows, int count, const struct pt_sufferer *more)
 {
 	struct pt_sufferer *row, *least = rows;
 
 	for (row = rows; row < rows + count && row->tally.count; row++) {
-		if (row->cgroup == wanted->cgroup && row->pid == wanted->pid &&
-		    row->tally.kind == wanted->tally.kind)
-			return row;
+		if (row->cgroup == more->cgroup && row->pid == more->pid &&
+		    row->tally.kind == more->tally.kind) {
+			pt_tally_add(&row->tally, &more->tally);
+			return;
+		}
 		if (row->tally.nanoseconds < least->tally.nanoseconds)
 			least = row;
 	}
-	row = row < rows + count ? row : least;
-	*row = *wanted;
-	row->tally = (struct pt_tally){};
-	return row;
+	if (row < rows + count)
+		*row = *more;
+	else if (count == OPEN_ROWS || more->tally.nanoseconds > least->tally.nanoseconds)
+		*least = *more;
 }
 
 static void add_stalls(struct view view, const struct pt_stalls *stalls)
@@ -89,8 +93,8 @@ static void add_stalls(struct view view, const struct pt_stalls *stalls)
 
 	memcpy(process.name, stalls->comm, sizeof(stalls->comm));
 	pt_tally_add(&view.minute->kinds[tally->kind - 1], tally);
-	pt_tally_add(&row_for(view.cgroups, view.nr_cgroups, &stalls->of_cgroup)->tally, tally);
-	pt_tally_add(&row_for(view.processes, view.nr_processes, &process)->tally, tally);
+	add_to_rows(view.cgroups, view.nr_cgroups, &stalls->of_cgroup);
+	add_to_rows(view.processes, view.nr_processes, &process);
 	if (tally->longest > view.longest->tally.longest) {
 		*view.longest = process;
 		view.longest->tally.nanoseconds = tally->longest;
@@ -186,6 +190,7 @@ void pt_history_sample(const struct pt_minute *sample)
 	minute->lock_wait_ns += sample->lock_wait_ns;
 	minute->changes |= sample->changes;
 	minute->kills += sample->kills;
+	minute->untimed += sample->untimed;
 	minute->huge_blocks = min(minute->huge_blocks, sample->huge_blocks);
 	for (zone = 0; zone < PAGETUNE_HISTORY_ZONES; zone++)
 		minute->distances[zone] = min(minute->distances[zone], sample->distances[zone]);

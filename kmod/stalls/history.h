@@ -49,6 +49,7 @@ struct pt_stalls {
  * @kinds: by kind, less one
  * @changes: a bit for each type of event
  * @kills: by the OOM killer
+ * @untimed: stalls that are in no other count
  * @huge_blocks: the fewest that were free, or U32_MAX
  * @distances: each zone's least free pages above its min watermark, or S32_MAX
  */
@@ -63,6 +64,7 @@ struct pt_minute {
 	struct pt_tally kinds[PT_STALL_KINDS - 1];
 	u64 changes;
 	u32 kills;
+	u32 untimed;
 	u32 huge_blocks;
 	s32 distances[PAGETUNE_HISTORY_ZONES];
 };

@@ -16,7 +16,8 @@ static struct place {
 
 static atomic64_t changes;
 static struct pt_waits last_waits;
-static unsigned long last_kills;
+static atomic_t untimed;
+static unsigned long last_kills, last_throttles;
 
 /* A lost update is between two values that are both about the least. */
 static void note_zone(struct place *place, struct zone *zone)
@@ -40,6 +41,20 @@ void pt_levels_note_node(int nid)
 		if (zone_to_nid(zone) == nid)
 			note_zone(place, zone);
 	}
+}
+
+void pt_levels_note_untimed(void)
+{
+	atomic_inc(&untimed);
+}
+
+/* While a CPU goes offline its count is in two places, or in none. */
+static unsigned long growth_of(unsigned long *last, unsigned long now)
+{
+	unsigned long before = *last;
+
+	*last = max(now, before);
+	return *last - before;
 }
 
 /* NULL if all are taken. */
@@ -74,19 +89,18 @@ static unsigned long free_blocks(struct zone *zone)
 void pt_levels_sample(void)
 {
 	struct pt_waits waits = pt_lock_waits_ever();
-	/* While a CPU goes offline its count is in two places, or in none. */
-	unsigned long kills = max(pt_oom_kills(), last_kills);
 	struct pt_minute sample = {
 		.lock_waits = waits.count - last_waits.count,
 		.lock_wait_ns = waits.nanoseconds - last_waits.nanoseconds,
 		.changes = atomic64_xchg(&changes, 0),
-		.kills = kills - last_kills,
+		.kills = growth_of(&last_kills, pt_oom_kills()),
+		.untimed = atomic_xchg(&untimed, 0) +
+			   growth_of(&last_throttles, pt_reserve_throttles()),
 	};
 	struct zone *zone;
 	int index;
 
 	last_waits = waits;
-	last_kills = kills;
 	pt_for_each_zone(zone) {
 		struct place *place = zone_managed_pages(zone) ? place_of(zone) : NULL;
 
@@ -118,6 +132,8 @@ void pt_levels_start(void)
 	atomic64_set(&changes, 0);
 	last_waits = pt_lock_waits_ever();
 	last_kills = pt_oom_kills();
+	last_throttles = pt_reserve_throttles();
+	atomic_set(&untimed, 0);
 	pt_event_listen(&listener);
 }
 

@@ -5,12 +5,15 @@
 
 #include "stalls/history.h"
 
-/* Between these two it hears of changes. Callers of all but pt_levels_note_node() take turns. */
+/* Between these two it hears of changes. Callers of all but the two notes take turns. */
 void pt_levels_start(void);
 void pt_levels_stop(void);
 
 /* A zone is lowest when an allocation stalls, which a periodic look would miss. Any context. */
 void pt_levels_note_node(int nid);
+
+/* A stall that found no room to be timed in. Any context. */
+void pt_levels_note_untimed(void);
 
 /* Passes on to the history what has happened since the last call. */
 void pt_levels_sample(void);

@@ -23,7 +23,6 @@ struct sleep {
 };
 
 static struct in_progress {
-	atomic64_t untimed;
 	struct pt_task_keys tasks;
 	struct stall stalls[PT_TASK_SLOTS];
 	struct pt_task_keys timers;
@@ -43,7 +42,7 @@ static int claim(struct pt_task_keys *table, const void *key)
 	int slot = pt_task_claim(table, (unsigned long)key);
 
 	if (slot < 0)
-		atomic64_inc(&in_progress->untimed);
+		pt_levels_note_untimed();
 	return slot;
 }
 
@@ -86,7 +85,7 @@ static void node_reclaim_begins(void *unused, int nid, unsigned int one, unsigne
 
 static void cgroup_reclaim_begins(void *unused)
 {
-	if (!pt_reclaims_by_choice())
+	if (!pt_reclaim_is_no_stall())
 		begin(pt_reclaims_for_high() ? PAGETUNE_STALL_KIND_HIGH : PAGETUNE_STALL_KIND_LIMIT,
 		      0);
 }
@@ -174,11 +173,6 @@ bool pt_stall_kind_is_seen(enum pagetune_stall_kind kind)
 	while (probe->function != functions[kind])
 		probe++;
 	return probe->tracepoint;
-}
-
-u64 pt_untimed_stalls(void)
-{
-	return atomic64_read(&in_progress->untimed);
 }
 
 int pt_stall_probes_create(void)

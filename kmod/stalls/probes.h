@@ -16,7 +16,4 @@ void pt_stall_probes_destroy(void);
 /* False if this kernel lacks a tracepoint for it. */
 bool pt_stall_kind_is_seen(enum pagetune_stall_kind kind);
 
-/* Stalls that found no room to be timed in, and so are in no other count. */
-u64 pt_untimed_stalls(void);
-
 #endif

@@ -25,7 +25,9 @@ static bool keep_history(void)
 {
 	bool again;
 
-	mutex_lock(&history_lock);
+	/* Any user's dump can hold it, and must not hold up the thread's other work. */
+	if (!mutex_trylock(&history_lock))
+		return true;
 	again = recording;
 	if (recording)
 		catch_up();

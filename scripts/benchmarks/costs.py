@@ -22,6 +22,7 @@ STATES = {
     "stat": (0, "pagetune hooks attach stat --force; pagetune stat -- sh -c"),
     "noise": (0, "pagetune noise --force -- sh -c"),
     "trace's hook, kept": (0, "pagetune hooks attach trace --force"),
+    "pack": (0, "pagetune pack on --force"),
     "bypass": (0, "pagetune bypass on --cpus 0"),
     "numa_stat off": (0, "pagetune numa-stat off --force"),
     "shield, other CPU": (0, "pagetune shield on --force --give-way"),

@@ -10,9 +10,10 @@ _pagetune_values() {
 	--sort) echo cached fill cpu change ;;
 	--page-size) echo 4K 16K 64K ;;
 	--user) compgen -u ;;
-	bypass | guard | numa-stat | shield) echo on off ;;
+	bypass | guard | numa-stat | pack | shield) echo on off ;;
 	hooks) echo attach detach ;;
-	attach | detach) echo stat hugeclear noise shield trace ;;
+	attach | detach) echo stat hugeclear noise shield trace pack ;;
+	--since | --until) echo today yesterday now ;;
 	hugeclear) echo off auto extent nontemporal calibrate ;;
 	pool) echo set zero ;;
 	zero) echo off ;;

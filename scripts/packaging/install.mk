@@ -30,7 +30,8 @@ install-command: command $(if $(HAVE_DOCUTILS),man)
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/linux" kmod/abi/include/uapi/linux/pagetune.h
 	install -D -m 644 $(PACKAGING)/completion.bash "$(SHARE)/bash-completion/completions/pagetune"
 	install -D -m 644 -t "$(SHARE)/pagetune/profiles" Documentation/profiles/*.toml
-	install -D -m 644 -t "$(SHARE)/pagetune" $(PACKAGING)/prometheus/alerts.yml
+	install -D -m 644 -t "$(SHARE)/pagetune" $(PACKAGING)/prometheus/alerts.yml \
+		$(PACKAGING)/prometheus/dashboard.json
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(PACKAGING)/systemd/*
 	sed -i 's|/usr/bin/pagetune|$(PREFIX)/bin/pagetune|' "$(DESTDIR)$(UNITDIR)"/pagetune*.service
 ifeq ($(HAVE_DOCUTILS),)

@@ -66,7 +66,11 @@ hugeclear extent
 hugeclear calibrate --size 2M
 hugeclear
 stat -- true
+stat --since -1h
 hooks detach stat
+pack on
+pack
+pack off
 numa-stat
 numa-stat off
 doctor

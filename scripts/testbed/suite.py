@@ -135,6 +135,9 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
         files["/greedy.ko"] = build.module(kernel, sources="selftests/greedy")
     if "who_test.sh" in programs and "census" not in kernel.features_off:
         files["/hoard.ko"] = build.module(kernel, sources="selftests/hoard")
+    if ({"pack_test", "stress.sh"} & set(programs)
+            and "pack" not in kernel.features_off):
+        files["/lists.ko"] = build.module(kernel, sources="selftests/lists")
     if "probes_test.sh" in programs:
         files |= {f"/failing/{entry}":
                   build.module_without(kernel, entry.split(":")[0])
@@ -178,6 +181,7 @@ def job_for(kernel: Kernel, machine: Machine,
                 "PAGETUNE_IPMODIFY": "/ipmodify.ko",
                 "PAGETUNE_GREEDY": "/greedy.ko",
                 "PAGETUNE_HOARD": "/hoard.ko",
+                "PAGETUNE_LISTS": "/lists.ko",
                 "PAGETUNE_UNGUARDED": "/unguarded.ko",
                 "PAGETUNE_FAILING": "/failing", **variables}
     script = "\n".join([

@@ -123,7 +123,7 @@ static uint32_t random_order(void)
 static void put_slow_operation(struct message *message)
 {
 	static const char * const hooks[] = {
-		"stat", "hugeclear", "noise", "shield", "trace", "", "stats",
+		"stat", "hugeclear", "noise", "shield", "trace", "pack", "", "stats",
 	};
 
 	switch (message->genl.cmd) {
@@ -164,6 +164,10 @@ static void put_slow_operation(struct message *message)
 		put_u32(message, PAGETUNE_A_ORDER, random_order());
 		maybe_flag(message, PAGETUNE_A_KEEP, 2);
 		break;
+	case PAGETUNE_CMD_PACK_SET:
+		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? below(2) : random_number());
+		maybe_flag(message, PAGETUNE_A_TEMPORARY, 3);
+		break;
 	case PAGETUNE_CMD_POOL_ZERO_SET:
 		put_u32(message, PAGETUNE_A_ENABLED, below(10) ? below(2) : random_number());
 		break;
@@ -189,7 +193,7 @@ struct message *random_request(void)
 {
 	static const char * const leases[] = {
 		"settings", "numa-stat", "hugeclear", "hooks", "stat", "compact", "guard",
-		"noise", "census", "trace", "",
+		"noise", "census", "trace", "pack", "",
 	};
 	int command = below(2) ? PAGETUNE_CMD_SETTINGS_SET : 1 + below(PAGETUNE_CMD_MAX);
 	struct message *message = request(command);
@@ -205,6 +209,12 @@ struct message *random_request(void)
 		break;
 	case PAGETUNE_CMD_BLOCK_GET:
 		put_target(message, random_rule());
+		if (below(2))
+			put_u32(message, PAGETUNE_A_PERIOD, random_number());
+		break;
+	case PAGETUNE_CMD_HISTORY_GET:
+	case PAGETUNE_CMD_SUFFERER_GET:
+		put_u64(message, PAGETUNE_A_MINUTE, (uint64_t)random_number() << below(50));
 		break;
 	case PAGETUNE_CMD_HOOK_SET:
 	case PAGETUNE_CMD_HOOK_PREVIEW:
@@ -219,6 +229,7 @@ struct message *random_request(void)
 	case PAGETUNE_CMD_POOL_ZERO:
 	case PAGETUNE_CMD_POOL_ZERO_SET:
 	case PAGETUNE_CMD_POOL_GROW:
+	case PAGETUNE_CMD_PACK_SET:
 		put_slow_operation(message);
 		break;
 	case PAGETUNE_CMD_RANGE_GET:
@@ -303,7 +314,7 @@ int random_sysfs_write(const char **path)
 
 	if (!files.gl_pathc) {
 		glob(SYSFS "node*/*/[bh]*", 0, NULL, &files);
-		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard,give_way}",
+		glob(SYSFS "{recalc,drain,*_cpus,numa_stat,hugeclear,guard,give_way,pack}",
 		     GLOB_APPEND | GLOB_BRACE, NULL, &files);
 	}
 	if (!files.gl_pathc)

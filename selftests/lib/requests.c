@@ -118,7 +118,8 @@ bool is_dump(int command)
 	       command == PAGETUNE_CMD_STAT_GET || command == PAGETUNE_CMD_BLOCK_GET ||
 	       command == PAGETUNE_CMD_AUDIT_GET || command == PAGETUNE_CMD_NOISE_GET ||
 	       command == PAGETUNE_CMD_POOL_GET || command == PAGETUNE_CMD_RANGE_GET ||
-	       command == PAGETUNE_CMD_CENSUS_GET;
+	       command == PAGETUNE_CMD_CENSUS_GET || command == PAGETUNE_CMD_HISTORY_GET ||
+	       command == PAGETUNE_CMD_SUFFERER_GET;
 }
 
 int take_census(struct client *client, bool search)
@@ -163,7 +164,7 @@ bool has_settings(struct client *client)
 		     find(client->replies[0], PAGETUNE_A_GUARD_ENABLED).data;
 
 	call(client, request(PAGETUNE_CMD_STATE_GET));
-	for (int hook = 0; hook < 4; hook++)
+	for (int hook = 0; hook < PAGETUNE_HOOK_PACK; hook++)
 		found |= !!find(find_nth(client->replies[0], PAGETUNE_A_STATE_HOOK, hook),
 				PAGETUNE_A_HOOK_ATTACHED).data;
 

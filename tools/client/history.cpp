@@ -26,7 +26,6 @@ Stalls to_stalls(const Attributes& stalls) {
 
 History to_head(const Attributes& head) {
     History history{.now_ms = head.u64(PAGETUNE_A_HISTORY_END_NS) / ns_in_ms,
-                    .untimed = head.u64(PAGETUNE_A_HISTORY_UNTIMED),
                     .lock_waits = head.u64(PAGETUNE_A_HISTORY_LOCK_WAITS),
                     .lock_wait_ns = head.u64(PAGETUNE_A_HISTORY_LOCK_WAIT_NS)};
     for (const auto& kind : head.nests(PAGETUNE_A_HISTORY_STALLS)) {
@@ -49,7 +48,8 @@ Minute to_minute(const Attributes& reply) {
                   .huge_blocks = reply.find_u32(PAGETUNE_A_HISTORY_HUGE_BLOCKS),
                   .lock_waits = reply.u64(PAGETUNE_A_HISTORY_LOCK_WAITS),
                   .lock_wait_ns = reply.u64(PAGETUNE_A_HISTORY_LOCK_WAIT_NS),
-                  .kills = reply.u32(PAGETUNE_A_HISTORY_KILLS)};
+                  .kills = reply.u32(PAGETUNE_A_HISTORY_KILLS),
+                  .untimed = reply.u64(PAGETUNE_A_HISTORY_UNTIMED)};
     minute.log_clock_ms =
         less_by(reply.u64(PAGETUNE_A_HISTORY_LOG_CLOCK_NS) / ns_in_ms + minute.start_ms,
                 start_ns / ns_in_ms);

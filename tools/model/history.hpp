@@ -44,6 +44,7 @@ struct Minute {
     std::uint64_t lock_waits = 0;
     std::uint64_t lock_wait_ns = 0;
     std::uint64_t kills = 0;
+    std::uint64_t untimed = 0;         // stalls that are in no other count
     std::vector<std::string> changes;  // pagetune's own, by the type of their event
 
     bool operator==(const Minute&) const = default;
@@ -69,7 +70,6 @@ struct History {
     std::uint64_t now_ms = 0;
     bool has_names = false;
     std::map<std::string, StallTotals> totals;  // of each kind that the kernel shows
-    std::uint64_t untimed = 0;                  // stalls that are in no other count
     std::uint64_t lock_waits = 0;
     std::uint64_t lock_wait_ns = 0;
     std::vector<Minute> minutes;                     // the oldest first

@@ -121,6 +121,7 @@ Minute merge_minutes(std::span<const Minute> minutes) {
         sum.lock_waits += minute.lock_waits;
         sum.lock_wait_ns += minute.lock_wait_ns;
         sum.kills += minute.kills;
+        sum.untimed += minute.untimed;
         changes.insert(minute.changes.begin(), minute.changes.end());
     }
     sum.changes.assign(changes.begin(), changes.end());
@@ -129,8 +130,9 @@ Minute merge_minutes(std::span<const Minute> minutes) {
 
 StallSummary summarize(const History& history, std::span<const Minute> minutes) {
     auto sum = merge_minutes(minutes);
-    StallSummary summary{std::move(sum.kinds), std::move(sum.cgroups), std::move(sum.processes), {},
-                         history.has_names,    history.untimed};
+    StallSummary summary{std::move(sum.kinds),     std::move(sum.cgroups),
+                         std::move(sum.processes), {},
+                         history.has_names,        sum.untimed};
     for (const auto& minute : minutes)
         if (minute.longest)
             summary.longest.push_back(*minute.longest);
@@ -147,13 +149,12 @@ StallSummary stalls_between(const History& before, const History& after) {
             continue;
         for (const auto list : {&Minute::kinds, &Minute::cgroups, &Minute::processes})
             take_away(minute.*list, *earlier.*list);
+        minute.untimed = less_by(minute.untimed, earlier->untimed);
         if (minute.longest && earlier->longest &&
             minute.longest->longest_ns == earlier->longest->longest_ns)
             minute.longest.reset();
     }
-    auto summary = summarize(after, minutes);
-    summary.untimed = less_by(after.untimed, before.untimed);
-    return summary;
+    return summarize(after, minutes);
 }
 
 std::span<const Minute> worst_episode(std::span<const Minute> minutes) {

@@ -217,6 +217,7 @@ void for_each_key(Is<Minute> auto& it, const auto& key) {
     key("lock_waits", it.lock_waits, optional);
     key("lock_wait_ns", it.lock_wait_ns, optional);
     key("kills", it.kills, optional);
+    key("untimed", it.untimed, optional);
     key("changes", it.changes, optional);
     key("distances", it.distances, optional);
     key("kinds", it.kinds, optional);
@@ -238,7 +239,6 @@ void for_each_key(Is<LoggedEvent> auto& it, const auto& key) {
 void for_each_key(Is<History> auto& it, const auto& key) {
     key("now_ms", it.now_ms, required);
     key("has_names", it.has_names, required);
-    key("untimed", it.untimed, required);
     key("lock_waits", it.lock_waits, required);
     key("lock_wait_ns", it.lock_wait_ns, required);
     key("totals", it.totals, required);

@@ -93,8 +93,10 @@ Report summary_report(const StallSummary& summary) {
     if (std::ranges::count(summary.kinds, throttled_stall, &Stalls::kind) != 0)
         text += "The throttled time is a part of the others'.\n";
     if (summary.untimed != 0)
-        text += fmt::format("Too many tasks stalled at once: {} more were not timed.\n",
-                            summary.untimed);
+        text +=
+            wrap(fmt::format("{} could not be timed: the kernel was out of reserves, or too many "
+                             "tasks stalled at once.",
+                             plural(summary.untimed, "more stall")));
     return {json, text + titled("By cgroup", cgroups) + titled("By process", processes) +
                       titled("The longest stalls", longest)};
 }

@@ -364,7 +364,7 @@ attribute-sets:
       - {name: log-clock-ns, type: u64, doc: The time of the kernel's log at start-ns.}
       - {name: stalls, type: nest, nested-attributes: stalls, multi-attr: true}
       - {name: sufferer, type: nest, nested-attributes: stalls}
-      - {name: untimed, type: u64, doc: "Stalls that are in no other count, for lack of room."}
+      - {name: untimed, type: u64, doc: Stalls whose length is not known.}
       - {name: lock-waits, type: u64}
       - {name: lock-wait-ns, type: u64}
       - {name: changes, type: u64, doc: A bit for each event-type.}

@@ -57,3 +57,69 @@ tests:
           - exp_labels: {severity: warning, file: /textfiles/pagetune.prom}
             exp_annotations:
               summary: pagetune.prom is no longer written. Check pagetune-metrics.timer.
+
+  # Host b is healthy throughout, and has no profile. Host a goes wrong after a day.
+  - interval: 1m
+    input_series:
+      - {series: 'pagetune_module_loaded{host="a"}', values: 1x1499 0x120}
+      - {series: 'pagetune_module_loaded{host="b"}', values: 0x1620}
+      - {series: 'pagetune_profile_valid{host="a"}', values: 1x1620}
+      - {series: 'pagetune_profile_drift{host="a"}', values: 0x1499 2x120}
+      - {series: 'pagetune_oom_kills_total{host="a"}', values: 2x1594 3x25}
+      - {series: 'pagetune_oom_kills_total{host="b"}', values: 2x1620}
+      - {series: 'pagetune_stall_seconds_sum{host="a",kind="limit"}', values: 0x1499 0+12x120}
+      - {series: 'pagetune_stall_seconds_sum{host="b",kind="limit"}', values: 0+1x1620}
+      - {series: 'pagetune_stall_seconds_sum{host="b",kind="throttled"}', values: 0+30x1620}
+      - {series: 'pagetune_memory_bytes{host="a",kind="unaccounted"}', values: 10x1499 200x120}
+      - {series: 'pagetune_memory_bytes{host="a",kind="free"}', values: 990x1499 800x120}
+      - {series: 'pagetune_memory_bytes{host="b",kind="unaccounted"}', values: 300x1620}
+      - {series: 'pagetune_memory_bytes{host="b",kind="free"}', values: 700x1620}
+      - {series: 'pagetune_blocks{host="a"}', values: 500x1620}
+      - {series: 'pagetune_pinned_blocks{host="a"}', values: 100x1499 400x120}
+      - {series: 'pagetune_fewest_pinned_blocks{host="a"}', values: 50x1620}
+      - {series: 'pagetune_blocks{host="b"}', values: 500x1620}
+      - {series: 'pagetune_pinned_blocks{host="b"}', values: 400x1620}
+      - {series: 'pagetune_fewest_pinned_blocks{host="b"}', values: 380x1620}
+    alert_rule_test:
+      - {eval_time: 1490m, alertname: PagetuneModuleMissing}
+      - {eval_time: 1490m, alertname: PagetuneProfileDrift}
+      - {eval_time: 1490m, alertname: PagetuneOomKill}
+      - {eval_time: 1490m, alertname: PagetuneStalls}
+      - {eval_time: 1490m, alertname: PagetuneUnaccountedGrowing}
+      - {eval_time: 1490m, alertname: PagetuneHugeBlocksVanishing}
+      - eval_time: 1600m
+        alertname: PagetuneModuleMissing
+        exp_alerts:
+          - exp_labels: {severity: critical, host: a}
+            exp_annotations:
+              summary: The profile needs the module, which is not loaded. Run dkms status.
+      - eval_time: 1600m
+        alertname: PagetuneProfileDrift
+        exp_alerts:
+          - exp_labels: {severity: warning, host: a}
+            exp_annotations:
+              summary: The machine is not as its profile says. Run pagetune profile check.
+      - eval_time: 1600m
+        alertname: PagetuneOomKill
+        exp_alerts:
+          - exp_labels: {severity: warning, host: a}
+            exp_annotations:
+              summary: The OOM killer has ended a process. Run pagetune explain.
+      - eval_time: 1600m
+        alertname: PagetuneStalls
+        exp_alerts:
+          - exp_labels: {severity: warning, host: a, kind: limit}
+            exp_annotations:
+              summary: Tasks lose time to stalls of the kind limit. Run pagetune stat --since -1h.
+      - eval_time: 1600m
+        alertname: PagetuneUnaccountedGrowing
+        exp_alerts:
+          - exp_labels: {severity: warning, host: a}
+            exp_annotations:
+              summary: Memory that is in no counter keeps growing. Run pagetune who --search.
+      - eval_time: 1600m
+        alertname: PagetuneHugeBlocksVanishing
+        exp_alerts:
+          - exp_labels: {severity: warning, host: a}
+            exp_annotations:
+              summary: The kernel's pages pin over half of the huge blocks. Run pagetune doctor.
