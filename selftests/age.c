@@ -25,17 +25,12 @@ static long thp_percent(void)
 
 int main(int argc, char **argv)
 {
-	long fresh, kernel, stalls, moved;
+	long stalls = vmstat("compact_stall"), moved = vmstat("pgmigrate_success");
 	struct burst_result result;
-	double start;
+	double start = seconds();
 
 	if (argc < 6)
 		die("usage: age pipes|sockets FILE MIB ROUNDS SEED [COMMAND...]");
-	fresh = huge_pages_to_be_had();
-	kernel = kernel_pages();
-	stalls = vmstat("compact_stall");
-	moved = vmstat("pgmigrate_success");
-	start = seconds();
 	result = run_bursts((struct bursts){
 		!strcmp(argv[1], "pipes") ? PIPES_AND_TABLES : SOCKETS_AND_DENTRIES,
 		argv[2], atol(argv[3]) * MIB, atoi(argv[4]), atol(argv[5]), last_cpu() + 1 });
@@ -47,7 +42,7 @@ int main(int argc, char **argv)
 	if (argc > 6 && finish(run_program(argv + 6)))
 		return 1;
 	printf("{\n\"thp_percent\": %ld, ", thp_percent());
-	printf("\"huge_pages\": %ld, \"allowed\": %ld\n}\n", huge_pages_to_be_had(),
-	       fresh - (result.peak_pages - kernel) / BLOCK_PAGES);
+	printf("\"huge_pages\": %ld, \"grown_blocks\": %ld\n}\n", huge_pages_to_be_had(),
+	       result.grown_blocks);
 	return 0;
 }

@@ -5,7 +5,6 @@
 . "$(dirname "$0")/lib/tap.sh"
 
 CGROUP=/sys/fs/cgroup/system.slice/api.service
-WORKLOAD=$(realpath "$(dirname "$0")/workload")
 
 # Usage: make_service FILE VALUE   The script ./in-service then runs its arguments there.
 make_service() {
@@ -65,15 +64,15 @@ test_the_night_is_told_in_the_morning() {
 	export TZ=CET-1
 	date -s '2030-03-01 02:58:05' >/dev/null
 	noisy hooks attach stat >/dev/null
-	timeout 4 ./in-service "$WORKLOAD" hog 64 || true
+	timeout 4 ./in-service dd if=/dev/zero of=/dev/null bs=64M || true
 	echo max >$CGROUP/memory.high
 	echo 8M >$CGROUP/memory.max
-	./in-service "$WORKLOAD" hog 64 >/dev/null || true
+	./in-service dd if=/dev/zero of=/dev/null bs=64M || true
 	pagetune set --batch 11 >/dev/null
 
 	exits 0 pagetune stat --since 02:30 --svg night.svg
 	says '^02:58 .* s +#+ .* api.service, high$'
-	says_in_any_layout ' 02:5[89]:[0-9]+ workload \([0-9]+\) in api.service was killed'
+	says_in_any_layout ' 02:5[89]:[0-9]+ dd \([0-9]+\) in api.service was killed'
 	says 'pagetune: .*set'
 	says 'Not covered: 2030-03-01 02:30:00 to 2030-03-01 02:58:'
 	says_in_any_layout 'api.service lost [0-9.]+ s between 02:58 and 02:59 to throttling'

@@ -83,40 +83,6 @@ CASE(its_threads_leave_a_cpu_that_becomes_isolated)
 	EXPECT_TRUE(eventually(30, !(ALLOWED >> home.cpu & 1)));
 }
 
-static long *outcome;
-
-static int age(long kind)
-{
-	const char *file = strdup(format("%s/hole", getenv("PAGETUNE_DISK")));
-	long memory = PAGES(sysconf(_SC_PHYS_PAGES)), kernel = kernel_pages();
-	struct bursts plan = { kind, file, free_memory_less(0) / 5, 8, 1, last_cpu() + 1 };
-
-	if (close(creat(file, 0600)) || truncate(file, 2 * memory))
-		return 1;
-	outcome[0] = (run_bursts(plan).peak_pages - kernel) / BLOCK_PAGES;
-	outcome[1] = huge_pages_to_be_had();
-	return unlink(file);
-}
-
-/* Without packing, these bursts leave the kernel about two thirds of that. */
-CASE(ageing_leaves_the_huge_pages_that_its_peak_allows)
-{
-	long fresh, reclaimed;
-
-	NEED_SMALL_DISPOSABLE_NODE();
-	START_PACKING();
-	outcome = shared_memory(2 * sizeof(*outcome));
-	fresh = huge_pages_to_be_had();
-	reclaimed = vmstat("pgsteal_file");
-	ASSERT_EQ(0, finish(spawn(age, PIPES_AND_TABLES)));
-	TH_LOG("%ld huge pages, of %ld that the peak allows; %ld moved, %ld dropped", outcome[1],
-	       fresh - outcome[0], COUNT(MOVED_PAGES), COUNT(DROPPED_PAGES));
-	EXPECT_LT(reclaimed, vmstat("pgsteal_file"));
-	EXPECT_LE((fresh - outcome[0]) * 85 / 100, outcome[1]);
-	EXPECT_LT(0, COUNT(DROPPED_PAGES));
-	EXPECT_EQ(0, free_list_faults());
-}
-
 /* Each page holds its own number, and a third are given back to make room. */
 static long *fill_with_numbers(size_t size)
 {
@@ -150,6 +116,40 @@ CASE(moved_pages_keep_their_contents_and_are_counted)
 		wrong += page % 48 >= 16 &&
 			 (memory[page * words] != page || memory[page * words + words - 1] != page);
 	EXPECT_EQ(0, wrong);
+}
+
+static long *outcome;
+
+static int age(long kind)
+{
+	const char *file = strdup(format("%s/hole", getenv("PAGETUNE_DISK")));
+	long memory = PAGES(sysconf(_SC_PHYS_PAGES));
+	struct bursts plan = { kind, file, free_memory_less(0) / 5, 8, 1, last_cpu() + 1 };
+
+	if (close(creat(file, 0600)) || truncate(file, 2 * memory))
+		return 1;
+	outcome[0] -= run_bursts(plan).grown_blocks;
+	outcome[1] = huge_pages_to_be_had();
+	return unlink(file);
+}
+
+/* Without packing, these bursts leave the kernel about two thirds of that. */
+CASE(ageing_leaves_the_huge_pages_that_its_peak_allows)
+{
+	long reclaimed;
+
+	NEED_SMALL_DISPOSABLE_NODE();
+	START_PACKING();
+	outcome = shared_memory(2 * sizeof(*outcome));
+	outcome[0] = huge_pages_to_be_had();
+	reclaimed = vmstat("pgsteal_file");
+	ASSERT_EQ(0, finish(spawn(age, PIPES_AND_TABLES)));
+	TH_LOG("%ld huge pages, of %ld that the peak allows; %ld moved, %ld dropped", outcome[1],
+	       outcome[0], COUNT(MOVED_PAGES), COUNT(DROPPED_PAGES));
+	EXPECT_LT(reclaimed, vmstat("pgsteal_file"));
+	EXPECT_LE(outcome[0] * 92 / 100, outcome[1]);
+	EXPECT_LT(0, COUNT(DROPPED_PAGES));
+	EXPECT_EQ(0, free_list_faults());
 }
 
 /* The pages that reclaim would take, but for memory.min, must be moved like any others. */

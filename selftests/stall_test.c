@@ -9,6 +9,7 @@
 #include "lib/cgroups.h"
 #include "lib/fixture.h"
 #include "lib/fragment.h"
+#include "lib/shortage.h"
 #include "lib/tracing.h"
 
 #define KIND(name)	PAGETUNE_STALL_KIND_##name
@@ -19,8 +20,8 @@
 	({										\
 		NEED("stall-stat");							\
 		SKIP_UNLESS(getenv("PAGETUNE_DISK") && getenv("PAGETUNE_DISPOSABLE") &&	\
-			    home.node == 0 && exists(CGROUPS "cgroup.controllers"),	\
-			    "needs a disposable machine with one node, and PAGETUNE_DISK");	\
+			    !home.cpu && exists(CGROUPS "cgroup.controllers"),	\
+			    "needs a disposable machine with one CPU, and PAGETUNE_DISK");	\
 		ASSERT_DONE(call(nl, forced_if_isolated(keeping("stat"))));		\
 	})
 
@@ -119,14 +120,13 @@ static int read_at_limit(long mib)
 }
 
 /* kswapd shares its CPU, and so cannot keep up. */
-static int outrun_kswapd(long which)
+static int outrun_kswapd(long mib)
 {
 	struct sched_param priority = { .sched_priority = 1 };
 
-	join_new_cgroup(which ? "second" : "first", NULL, NULL);
-	pin_to(which ? last_cpu() : 0);
+	join_new_cgroup(format("reading-%ld", mib), NULL, NULL);
 	sched_setscheduler(0, SCHED_FIFO, &priority);
-	read_hole(PAGES(sysconf(_SC_PHYS_PAGES)));
+	read_hole(mib * MIB);
 	return 0;
 }
 
@@ -138,15 +138,16 @@ CASE(reclaim_agrees_with_the_trace)
 	START_RECORDING();
 	trace_stalls("vmscan/mm_vmscan_direct_reclaim");
 	trace_stalls("vmscan/mm_vmscan_memcg_reclaim");
-	limited = spawn(read_at_limit, 128);
-	second = spawn(outrun_kswapd, 1);
-	first = spawn(outrun_kswapd, 0);
+	leave_free(0, 128 * MIB);
+	limited = spawn(read_at_limit, 64);
+	second = spawn(outrun_kswapd, 150);
+	first = spawn(outrun_kswapd, 200);
 	ASSERT_EQ(0, finish(first) | finish(second) | finish(limited));
 	trace = end_trace();
 	EXPECT_AGREE(traced(trace, first, "mm_vmscan_direct_reclaim"),
-		     recorded(CGROUP, RECLAIM, "/first"));
+		     recorded(CGROUP, RECLAIM, "/reading-200"));
 	EXPECT_AGREE(traced(trace, second, "mm_vmscan_direct_reclaim"),
-		     recorded(CGROUP, RECLAIM, "/second"));
+		     recorded(CGROUP, RECLAIM, "/reading-150"));
 	EXPECT_AGREE(traced(trace, limited, "mm_vmscan_memcg_reclaim"),
 		     recorded(CGROUP, LIMIT, "/system.slice/limited.service"));
 	EXPECT_AGREE(traced(trace, limited, "mm_vmscan_memcg_reclaim"),

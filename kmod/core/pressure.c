@@ -92,7 +92,7 @@ static bool has_room(struct zone *zone, long wanted)
 	       usable + pt_zone_clean_cache(zone) / 2 >= wanted;
 }
 
-bool pt_zone_is_short(struct zone *zone)
+static bool is_short(struct zone *zone)
 {
 	return zone_managed_pages(zone) > high_wmark_pages(zone) &&
 	       !has_room(zone, high_wmark_pages(zone));
@@ -138,7 +138,7 @@ static unsigned long pages_due(struct zone *zone)
 	struct pt_reclaimer *reclaimer;
 	unsigned long pages = 0;
 
-	if (!early_reclaim || !pt_zone_is_short(zone))
+	if (!early_reclaim || !is_short(zone))
 		return 0;
 	press(zone);
 	if (is_recent(READ_ONCE(states[pt_zone_index(zone)].last_reclaim), RECLAIM_GAP))

@@ -43,9 +43,6 @@ void pt_pressure_exit(void);
 int pt_pressure_start(void);
 void pt_pressure_stop(void);
 
-/* Its free pages, with half of its clean page cache, are below the high watermark. */
-bool pt_zone_is_short(struct zone *zone);
-
 /* From when a zone is short until it has recovered. Kept up only while a reclaimer is active. */
 bool pt_zone_pressed(struct zone *zone);
 

@@ -108,6 +108,12 @@ static bool is_full(struct zone *zone)
 	return pt_zone_usable(zone) < (long)(high_wmark_pages(zone) + 2 * target_of(zone));
 }
 
+/* Under min with cache to spare it goes on: there it can only drop pages, which helps. */
+static bool is_short(struct zone *zone)
+{
+	return pt_zone_usable(zone) + pt_zone_clean_cache(zone) / 2 < (long)high_wmark_pages(zone);
+}
+
 /* The type changes first, so that what is freed in the block joins the stock. */
 static bool add_block(struct pt_zone_stocks *zone, int type, struct pt_move_budget *budget)
 {
@@ -143,7 +149,7 @@ static bool refill(struct pt_zone_stocks *zone, int type, struct pt_move_budget 
 		return false;
 	if (!has_budget(budget)) {
 		pt_pack_count(PAGETUNE_A_PACK_FELL_BEHIND, 1);
-	} else if (!pt_zone_is_short(zone->map.zone) && add_block(zone, type, budget)) {
+	} else if (!is_short(zone->map.zone) && add_block(zone, type, budget)) {
 		return true;
 	}
 	back_off(zone, SHORT_PAUSE);

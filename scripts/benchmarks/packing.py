@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The huge pages that are left after ageing, with and without packing."""
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from testbed import matrix
 
@@ -13,7 +14,7 @@ SEEDS = (1, 2, 3)
 SETTINGS = {"stock": "rmmod pagetune",
             "pack": "echo 1 >/sys/kernel/mm/pagetune/pack",
             "defrag_mode": "rmmod pagetune; echo 1 >/proc/sys/vm/defrag_mode"}
-# With the kernel's default settings. A burst of no size shows the fresh machine.
+# With the kernel's default settings.
 SCRIPT = """
 echo 20 >/proc/sys/vm/compaction_proactiveness
 echo 15000 >/proc/sys/vm/watermark_boost_factor
@@ -38,14 +39,24 @@ HARSH = (Ageing("pipes", 170, 12), Ageing("sockets", 170, 12))
 MILD = Ageing("pipes", 24, 12)
 
 
-def age(kernel: str, ageing: Ageing, setting: str, seed: int) -> str:
+def run(kernel: str, ageing: Ageing, setting: str, seed: int) -> list[Any]:
     script = SCRIPT.format(setting=SETTINGS[setting], seed=seed,
                            **vars(ageing))
     machine = replace(MACHINE, count_instructions=ageing.counted)
-    during, after = documents(in_guest(kernel, script, machine))
+    return documents(in_guest(kernel, script, machine))
+
+
+@cache
+def without_bursts(kernel: str) -> int:
+    return int(run(kernel, Ageing("pipes", 0, 0), "stock", 1)[1]["huge_pages"])
+
+
+def age(kernel: str, ageing: Ageing, setting: str, seed: int) -> str:
+    during, after = run(kernel, ageing, setting, seed)
+    allowed = without_bursts(kernel) - after["grown_blocks"]
     return (f"{kernel:<7}{ageing.kind:<8}{ageing.mib:>4} MiB, seed {seed}, "
             f"{setting:<12}{after['huge_pages']:>4} huge pages, "
-            f"{after['allowed']} allowed by the peak; "
+            f"{allowed} allowed by the peak; "
             f"THP {after['thp_percent']:>3} %; {during['cache_mib']} MiB of "
             f"cache, {during['misses']} misses, {during['stalls']} stalls, "
             f"{during['moved']} moved"

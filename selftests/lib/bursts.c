@@ -23,10 +23,10 @@ struct object {
 static struct bursts plan;
 static struct { pthread_barrier_t barrier; struct burst_result result; } *shared;
 static int file;
-static long file_reads;
+static long file_reads, pages_before;
 static char *data, *view;
 
-long kernel_pages(void)
+static long kernel_pages(void)
 {
 	const char *others[] = { "MemFree:", "Active:", "Inactive:", "Unevictable:" };
 	long kib = read_field("/proc/meminfo", "MemTotal:"), pages;
@@ -93,10 +93,10 @@ static void burst(struct object *objects, long count)
 		read_some(1);
 	}
 	if (pthread_barrier_wait(&shared->barrier)) {
-		long pages = kernel_pages();
+		long blocks = (kernel_pages() - pages_before) / BLOCK_PAGES;
 
-		if (pages > shared->result.peak_pages)
-			shared->result.peak_pages = pages;
+		if (blocks > shared->result.grown_blocks)
+			shared->result.grown_blocks = blocks;
 	}
 	pthread_barrier_wait(&shared->barrier);
 	for (long i = 0; i < count; i++) {
@@ -135,6 +135,7 @@ struct burst_result run_bursts(struct bursts wanted)
 	pthread_barrierattr_t attributes;
 
 	plan = wanted;
+	pages_before = kernel_pages();
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 1 << 20, 1 << 20 });
 	file = open(plan.file, O_RDONLY | O_NOATIME | O_CLOEXEC);
 	file_reads = lseek(file, 0, SEEK_END) / PAGES(READ_PAGES);

@@ -23,17 +23,14 @@ struct bursts {
 };
 
 struct burst_result {
-	/* The most that kernel_pages() gave. */
-	long peak_pages;
+	/* By how much the memory that is neither free nor on the LRU lists grew, at its peak. */
+	long grown_blocks;
 	/* Reads, from the first burst on, that the page cache could not serve. */
 	long misses;
 };
 
 /* The survivors last until the caller exits. */
 struct burst_result run_bursts(struct bursts plan);
-
-/* What is neither free nor on the LRU lists. */
-long kernel_pages(void);
 
 /* Fills the pool of huge pages as far as the kernel can, and empties it. It drops the cache. */
 long huge_pages_to_be_had(void);
