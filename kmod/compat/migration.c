@@ -132,11 +132,15 @@ static bool is_protected(struct folio *folio)
 	return protected;
 }
 
-/* Clean, unmapped and used once at most. Isolation has set PG_active for a young generation. */
+/*
+ * Clean, and neither mapped nor read. With MGLRU a page that is read often can look like one that
+ * was read once. Isolation has set PG_active for a young generation.
+ */
 static bool is_cold_cache(struct folio *folio)
 {
-	unsigned long kept = BIT(PG_active) | BIT(PG_workingset) | LRU_REFS_MASK | BIT(PG_dirty) |
-			     BIT(PG_writeback) | BIT(PG_swapbacked) | BIT(PG_unevictable);
+	unsigned long kept = BIT(PG_active) | BIT(PG_referenced) | BIT(PG_workingset) |
+			     LRU_REFS_MASK | BIT(PG_dirty) | BIT(PG_writeback) |
+			     BIT(PG_swapbacked) | BIT(PG_unevictable);
 
 	return !(pt_page_flags(&folio->page) & kept) && !folio_test_anon(folio) &&
 	       is_in_scope(folio, PT_MOVE_QUIETLY) && !is_protected(folio);

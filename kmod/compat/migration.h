@@ -21,7 +21,7 @@ enum pt_migration_scope {
 /* How many pages pt_block_migrate() would try. A hint. */
 unsigned long pt_block_migratable(unsigned long pfn, enum pt_migration_scope scope);
 
-/* With @may_drop, cache that reclaim would take soon is dropped and not moved. */
+/* With @may_drop, cache that nobody has read is dropped and not moved. */
 struct pt_emptying {
 	enum pt_migration_scope scope;
 	bool may_drop;

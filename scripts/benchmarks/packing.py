@@ -8,7 +8,7 @@ from testbed import matrix
 
 from .common import Job, documents, in_guest
 
-MACHINE = matrix.Machine(cpus=2, nodes=1, memory="1G", ram_disk=True,
+MACHINE = matrix.Machine(cpus=2, nodes=1, memory="700M", ram_disk=True,
                          has_command=False, append="init_on_alloc=0")
 SEEDS = (1, 2, 3)
 SETTINGS = {"stock": "rmmod pagetune",
@@ -19,7 +19,7 @@ SCRIPT = """
 echo 20 >/proc/sys/vm/compaction_proactiveness
 echo 15000 >/proc/sys/vm/watermark_boost_factor
 mkdir /disk; mke2fs -b 4096 /dev/ram0 >/dev/null; mount /dev/ram0 /disk
-truncate -s 2G /disk/hole
+truncate -s 1400M /disk/hole
 cp /selftests/pagetune/age /
 {setting}
 rm -r /selftests /pagetune.ko /drivers
@@ -35,8 +35,9 @@ class Ageing:
     counted: bool = False
 
 
-HARSH = (Ageing("pipes", 170, 12), Ageing("sockets", 170, 12))
-MILD = Ageing("pipes", 24, 12)
+HARSH = (Ageing("pipes", 130, 24), Ageing("sockets", 130, 24))
+MILD = Ageing("pipes", 16, 12)
+COUNTED = (Ageing("pipes", 130, 2, True), Ageing("sockets", 130, 2, True))
 
 
 def run(kernel: str, ageing: Ageing, setting: str, seed: int) -> list[Any]:
@@ -66,5 +67,7 @@ def age(kernel: str, ageing: Ageing, setting: str, seed: int) -> str:
 def jobs(kernels: list[str]) -> list[Job]:
     return [partial(age, kernel, ageing, setting, seed)
             for seed in SEEDS for kernel in kernels
-            for ageing in (*HARSH, MILD) for setting in SETTINGS
-            if setting != "defrag_mode" or kernel == "latest"]
+            for ageing in (*HARSH, MILD, *(COUNTED if seed == 1 else ()))
+            for setting in SETTINGS
+            if setting != "defrag_mode"
+            or (kernel == "latest" and ageing in HARSH)]

@@ -42,14 +42,18 @@ static long kernel_pages(void)
 /* Half of the reads go to a tenth of the file, so that reclaim frees pages all over memory. */
 static void read_some(long reads)
 {
+	int used = plan.kind == PIPES_AND_TABLES ? 1 : READ_PAGES;
+
 	while (reads-- > 0) {
 		off_t offset = PAGES(READ_PAGES) * below(below(2) ? file_reads : file_reads / 10);
 		unsigned char cached;
 
 		mincore(view + offset, 1, &cached);
 		__atomic_fetch_add(&shared->result.misses, !(cached & 1), __ATOMIC_RELAXED);
-		if (readahead(file, offset, PAGES(READ_PAGES)) || pread(file, data, 1, offset) != 1)
-			die("cannot read %s", plan.file);
+		readahead(file, offset, PAGES(READ_PAGES));
+		for (int page = 0; page < used; page++)
+			if (pread(file, data, 1, offset + PAGES(page)) != 1)
+				die("cannot read %s", plan.file);
 	}
 }
 

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+/* The first reads only a quarter of the pages that it reads ahead, and the second all. */
 enum burst_kind {
 	PIPES_AND_TABLES,
 	SOCKETS_AND_DENTRIES,

@@ -18,7 +18,7 @@ Setting pack_setting() {
                     {PAGETUNE_A_PACK_MOVED_PAGES, "moved_pages", "page", "moved",
                      "Memory that packing moved."},
                     {PAGETUNE_A_PACK_DROPPED_PAGES, "dropped_pages", "page", "of cache dropped",
-                     "Inactive page cache that packing dropped in a full zone."},
+                     "Unread page cache that packing dropped in a full zone."},
                     {PAGETUNE_A_PACK_FALLBACKS, "fallbacks", "kernel allocation",
                      "in movable blocks",
                      "Kernel allocations that took part of a movable block all the same."},

@@ -261,7 +261,7 @@ attribute-sets:
       - {name: pad, type: pad}
       - {name: enabled, type: flag}
       - {name: moved-pages, type: u64}
-      - {name: dropped-pages, type: u64, doc: Page cache that was due for reclaim.}
+      - {name: dropped-pages, type: u64, doc: Page cache that nobody had read.}
       - {name: blocks, type: u64, doc: Times that a block was emptied for the kernel.}
       - {name: fallbacks, type: u64, doc: Kernel allocations that took part of a movable block.}
       - {name: fell-behind, type: u64, doc: "Times that a stock, or the budget, ran out."}
