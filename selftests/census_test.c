@@ -59,7 +59,7 @@ static long pages_with_flag(int flag)
 
 CASE(the_classes_agree_with_the_kernels_counters)
 {
-	size_t size = PAGES(meminfo_pages("MemFree:") / 16 / BLOCK_PAGES * BLOCK_PAGES);
+	size_t size = HUGE_PAGE * (meminfo_pages("MemFree:") / 16 / BLOCK_PAGES ?: 1);
 	long listed = 0;
 
 	NEED("census");

@@ -58,7 +58,8 @@ static struct state check_state(struct client *client)
 static bool is_refusal(int err)
 {
 	return err == -EINVAL || err == -ERANGE || err == -ENODEV || err == -EOPNOTSUPP ||
-	       err == -EBUSY || err == -E2BIG || err == -ECANCELED || err == -ESTALE;
+	       err == -EBUSY || err == -E2BIG || err == -ECANCELED || err == -ESTALE ||
+	       err == -ENODATA;
 }
 
 static int send_something(const char **what)

@@ -11,7 +11,7 @@ make_service() {
 	[ -n "${PAGETUNE_DISK-}" ] && [ -n "${PAGETUNE_DISPOSABLE-}" ] ||
 		skip "needs a disposable machine, and PAGETUNE_DISK"
 	mkdir -p $CGROUP
-	echo +memory | tee /sys/fs/cgroup/cgroup.subtree_control >$CGROUP/../cgroup.subtree_control
+	for parent in ../.. ..; do echo +memory >$CGROUP/$parent/cgroup.subtree_control; done
 	echo "$2" >"$CGROUP/$1"
 	echo "rm $PAGETUNE_DISK/hole; rmdir $CGROUP" >>"$work/undo"
 	truncate -s 96M "$PAGETUNE_DISK/hole"

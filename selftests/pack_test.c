@@ -203,13 +203,16 @@ CASE(a_shortage_is_no_worse)
 
 	NEED_SMALL_DISPOSABLE_NODE();
 	NEED("pack");
+	/* Otherwise chance decides how much is left on the per-CPU lists at the kill. */
+	ASSERT_DONE(call(nl, guarding(1)));
+	kernel_burst(64 * MIB);
 	without = run_hog(NO_END, ANY_NODE);
 	START_PACKING();
 	kernel_burst(64 * MIB);
 	with = run_hog(NO_END, ANY_NODE);
 	TH_LOG("%ld MiB without, %ld with", without.mib, with.mib);
 	EXPECT_TRUE(without.killed && with.killed);
-	EXPECT_LE(without.mib * 96 / 100, with.mib);
+	EXPECT_LE(without.mib * 98 / 100, with.mib);
 	EXPECT_EQ(0, free_list_faults());
 }
 

@@ -199,9 +199,12 @@ CASE(kept_hooks_make_their_use_quiet)
 static int keep_growing(void)
 {
 	static char data[64 * 1024];
+	static int windows;
 	int ends[2];
 
-	for (int pipes = 0; pipes < 32; pipes++)
+	/* 8 MiB in each of the first windows. */
+	windows++;
+	for (int pipes = 0; pipes < 128 && windows <= 32; pipes++)
 		if (pipe2(ends, O_CLOEXEC) || write(ends[1], data, sizeof(data)) < 0 || close(ends[1]))
 			return -errno;
 	sleep_ms(50);
@@ -211,7 +214,7 @@ static int keep_growing(void)
 /* In every block the spinner maps a page, which it has from us, amid pages that nobody maps. */
 CASE(packing_is_quiet)
 {
-	long size = home.managed * getpagesize() * 5 / 8, step = PAGES(128);
+	long size = free_on_node(home.node) - 96 * MIB, step = PAGES(128);
 	int file = memfd_create("unmapped", MFD_CLOEXEC);
 	char *mapped;
 
@@ -226,12 +229,14 @@ CASE(packing_is_quiet)
 		touch(mapped + offset / 128, 1);
 		ASSERT_EQ(0, fallocate(file, 0, offset, step));
 	}
+	for (long offset = 0; offset < size; offset += step)
+		fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, step / 2);
 	EXPECT_EQ(-ECANCELED, call(nl, packing(1)));
 	ASSERT_DONE(call(nl, forced(packing(1))));
 	start_spinner(SCHED_FIFO);
 	pin_to(home.cpu - 1);
 	EXPECT_QUIET(NULL, keep_growing);
-	EXPECT_LT(BLOCK_PAGES, pack_count(nl, PAGETUNE_A_PACK_MOVED_PAGES));
+	EXPECT_LT(8 * BLOCK_PAGES, pack_count(nl, PAGETUNE_A_PACK_MOVED_PAGES));
 	stop(spinner);
 }
 

@@ -125,6 +125,8 @@ static int outrun_kswapd(long mib)
 	struct sched_param priority = { .sched_priority = 1 };
 
 	join_new_cgroup(format("reading-%ld", mib), NULL, NULL);
+	/* Until the others have joined theirs, so that none stalls outside it. */
+	sleep_ms(1000);
 	sched_setscheduler(0, SCHED_FIFO, &priority);
 	read_hole(mib * MIB);
 	return 0;
@@ -158,7 +160,7 @@ CASE(reclaim_agrees_with_the_trace)
 static int fault_huge_pages(long unused)
 {
 	join_new_cgroup("huge", NULL, NULL);
-	churn_huge(modest_blocks() * 2 * HUGE_PAGE);
+	churn_huge(free_memory_less(64 * MIB) / 2 / HUGE_PAGE * HUGE_PAGE);
 	return 0;
 }
 

@@ -66,10 +66,14 @@ long listed_at_last_kill(void)
 	return pages;
 }
 
+long free_on_node(int node)
+{
+	return 1024 * read_field(format(NODE "meminfo", node), format("Node %d MemFree:", node));
+}
+
 void leave_free(int node, size_t spare)
 {
-	long kib = read_field(format(NODE "meminfo", node), format("Node %d MemFree:", node));
-	long pages = (kib * 1024 - (long)spare) / POOL_PAGE;
+	long pages = (free_on_node(node) - (long)spare) / POOL_PAGE;
 
 	if (pages > 0)
 		change_file(pool_file(node, POOL_PAGE), format("%ld", pages));

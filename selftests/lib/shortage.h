@@ -20,6 +20,8 @@ struct hog run_hog(long mib, int node);
 void fill_every_list(size_t size);
 /* The pages on per-CPU lists, by the kernel's report of its last OOM kill. */
 long listed_at_last_kill(void);
+/* In bytes. */
+long free_on_node(int node);
 /* Turns a node's free memory beyond @spare into huge pages, until undo_changes(). */
 void leave_free(int node, size_t spare);
 

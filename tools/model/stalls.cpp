@@ -47,15 +47,30 @@ std::vector<Stalls> worst_first(std::span<const Minute> minutes,
     return sorted;
 }
 
-// The longest may be one of those that are taken away, but cannot be longer than what is left.
-void take_away(std::vector<Stalls>& from, const std::vector<Stalls>& earlier) {
+// The bucket of the longest stall that came between two readings ends here.
+std::uint64_t bound_of(const History& before, const History& after, const std::string& kind) {
+    const auto then = before.totals.find(kind);
+    const auto now = after.totals.find(kind);
+    if (then == before.totals.end() || now == after.totals.end())
+        return UINT64_MAX;
+    const auto& histogram = now->second.histogram;
+    const auto changed =
+        std::mismatch(histogram.rbegin(), histogram.rend(), then->second.histogram.rbegin()).first;
+    return changed == histogram.rbegin() ? UINT64_MAX
+                                         : (std::uint64_t{1} << (histogram.rend() - changed)) / 2;
+}
+
+// The longest may be one of those that are taken away. Then only a bound is left of it.
+void take_away(std::vector<Stalls>& from, const std::vector<Stalls>& earlier, const History& before,
+               const History& after) {
     StallSums known;
     add_up(known, earlier);
     for (auto& stalls : from)
         if (const auto found = known.find(key_of(stalls)); found != known.end()) {
             stalls.count = less_by(stalls.count, found->second.count);
             stalls.total_ns = less_by(stalls.total_ns, found->second.total_ns);
-            stalls.longest_ns = std::min(stalls.longest_ns, stalls.total_ns);
+            stalls.longest_ns = std::min(
+                {stalls.longest_ns, stalls.total_ns, bound_of(before, after, stalls.kind)});
         }
 }
 
@@ -148,7 +163,7 @@ StallSummary stalls_between(const History& before, const History& after) {
         if (earlier == before.minutes.end())
             continue;
         for (const auto list : {&Minute::kinds, &Minute::cgroups, &Minute::processes})
-            take_away(minute.*list, *earlier.*list);
+            take_away(minute.*list, *earlier.*list, before, after);
         minute.untimed = less_by(minute.untimed, earlier->untimed);
         if (minute.longest && earlier->longest &&
             minute.longest->longest_ns == earlier->longest->longest_ns)

@@ -78,11 +78,16 @@ std::string stalls_plot(TimeSpan span, std::span<const Minute> minutes) {
                             worst == sorted.cgroups.end() ? "" : "; " + sufferer_name(*worst)));
         }
     }
-    double x = plot_left + plot_width - 440;
+    double x = plot_left + plot_width - 580;
+    const auto add_to_legend = [&](std::string_view name, const char* colour) {
+        body += fmt::format("<rect x='{}' y='{}' width='10' height='10' fill='{}'/>\n", x,
+                            stalls_top - 16, colour) +
+                svg_label(x + 14, stalls_top - 6, "start", std::string(name));
+        x += 115;
+    };
     for (const auto& [kind, colour] : stall_colours)
-        body += fmt::format("<rect x='{}' y='{}' width='10' height='10' fill='{}'/>\n",
-                            std::exchange(x, x + 110), stalls_top - 16, colour) +
-                svg_label(x - 96, stalls_top - 6, "start", std::string(kind));
+        add_to_legend(kind, colour);
+    add_to_legend("kill or failure", "black");
     return body + plot_frame(stalls_top, stalls_height, "Time lost in each minute",
                              format_nanoseconds(static_cast<double>(peak)), "0");
 }

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/times.hpp"
+#include "base/units.hpp"
 #include "report/table.hpp"
 
 namespace pagetune {

@@ -129,12 +129,15 @@ TEST_F(Night, AMeasurementLeavesOutWhatCameBeforeIt) {
     stall(at(8, 58), "reclaim", "/both", 1);
     History before = history;
     before.minutes = {history.minutes.end()[-2]};
-    history.minutes.end()[-2].cgroups[1] = {"reclaim", 15, 3 * one_second_ns, 1, 0, "/both"};
+    history.minutes.end()[-2].cgroups[1] = {"reclaim", 15, 3 * one_second_ns,
+                                            999999999, 0,  "/both"};
+    history.totals["reclaim"].histogram[28] = 15;
     stall(at(8, 59), "reclaim", "/both", 1);
     history.minutes.erase(history.minutes.begin(), history.minutes.end() - 2);
     const auto cgroups = stalls_between(before, history).cgroups;
     ASSERT_EQ(cgroups.size(), 1);
     EXPECT_EQ(cgroups[0].count, 15);
+    EXPECT_EQ(cgroups[0].longest_ns, 1 << 28);
     EXPECT_EQ(cgroups[0].total_ns, 3 * one_second_ns);
 }
 
