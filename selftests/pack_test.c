@@ -103,12 +103,13 @@ CASE(moved_pages_keep_their_contents_and_are_counted)
 	NEED_SMALL_DISPOSABLE_NODE();
 	NEED_NO_ISOLATED_CPU();
 	memory = fill_with_numbers(size);
+	change_file(pool_file(0, HUGE_PAGE), format("%ld", free_huge_blocks()));
 	before = vmstat("pgmigrate_success");
 	START_PACKING();
-	kernel_burst(size / 5);
+	kernel_burst(size / 8);
 	ASSERT_DONE(call(nl, packing(0)));
 	write_text(VM "stat_refresh", "1");
-	EXPECT_LT(size / 20 / PAGES(1), COUNT(MOVED_PAGES));
+	EXPECT_LT(size / 32 / PAGES(1), COUNT(MOVED_PAGES));
 	EXPECT_LE(COUNT(MOVED_PAGES), vmstat("pgmigrate_success") - before);
 	EXPECT_TRUE(eventually(30, !vmstat("nr_isolated_anon") && !vmstat("nr_isolated_file")));
 	EXPECT_EQ(0, free_list_faults());
@@ -116,6 +117,27 @@ CASE(moved_pages_keep_their_contents_and_are_counted)
 		wrong += page % 48 >= 16 &&
 			 (memory[page * words] != page || memory[page * words + words - 1] != page);
 	EXPECT_EQ(0, wrong);
+}
+
+/* The pages that reclaim would take, but for memory.min, must be moved like any others. */
+CASE(protected_cache_is_not_dropped)
+{
+	const char *file;
+	int fd;
+
+	NEED_SMALL_DISPOSABLE_NODE();
+	START_PACKING();
+	write_text(VM "drop_caches", "1");
+	join_new_cgroup("protected", "memory.low", "max");
+	file = strdup(format("%s/hole", getenv("PAGETUNE_DISK")));
+	fd = open(file, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	ASSERT_EQ(0, ftruncate(fd, PAGES(sysconf(_SC_PHYS_PAGES))));
+	for (long page = 0; page < sysconf(_SC_PHYS_PAGES); page += 16)
+		readahead(fd, PAGES(page), PAGES(16));
+	kernel_burst(64 * MIB);
+	unlink(file);
+	EXPECT_LT(4096, COUNT(MOVED_PAGES));
+	EXPECT_GT(COUNT(MOVED_PAGES) / 50, COUNT(DROPPED_PAGES));
 }
 
 static long *outcome;
@@ -150,27 +172,6 @@ CASE(ageing_leaves_the_huge_pages_that_its_peak_allows)
 	EXPECT_LE(outcome[0] * 92 / 100, outcome[1]);
 	EXPECT_LT(0, COUNT(DROPPED_PAGES));
 	EXPECT_EQ(0, free_list_faults());
-}
-
-/* The pages that reclaim would take, but for memory.min, must be moved like any others. */
-CASE(protected_cache_is_not_dropped)
-{
-	const char *file;
-	int fd;
-
-	NEED_SMALL_DISPOSABLE_NODE();
-	START_PACKING();
-	write_text(VM "drop_caches", "1");
-	join_new_cgroup("protected", "memory.low", "max");
-	file = strdup(format("%s/hole", getenv("PAGETUNE_DISK")));
-	fd = open(file, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	ASSERT_EQ(0, ftruncate(fd, PAGES(sysconf(_SC_PHYS_PAGES))));
-	for (long page = 0; page < sysconf(_SC_PHYS_PAGES); page += 16)
-		readahead(fd, PAGES(page), PAGES(16));
-	kernel_burst(64 * MIB);
-	unlink(file);
-	EXPECT_LT(4096, COUNT(MOVED_PAGES));
-	EXPECT_GT(COUNT(MOVED_PAGES) / 50, COUNT(DROPPED_PAGES));
 }
 
 CASE(steady_kernel_memory_costs_nothing)

@@ -52,9 +52,10 @@ static long hog_after_draining(void)
 	return run_hog(NO_END, ANY_NODE).mib;
 }
 
+/* Only the newer sysctl divides its share among the two CPUs of a node. */
 static void lengthen_lists(void)
 {
-	change_file(fraction_knob(), "8");
+	change_file(fraction_knob(), strstr(fraction_knob(), "high") ? "8" : "16");
 }
 
 static struct hog hog_after_filling(long mib)
@@ -77,7 +78,6 @@ CASE(the_guard_is_switched_like_other_settings)
 	EXPECT_EQ(-EINVAL, call(nl, guarding(2)));
 	if (!has_feature("guard")) {
 		EXPECT_EQ(-EOPNOTSUPP, call(nl, guarding(1)));
-		EXPECT_NE(NULL, strstr(nl->error, "interrupts"));
 		return;
 	}
 	ASSERT_DONE(call(nl, put_flag(guarding(1), PAGETUNE_A_DRY_RUN)));

@@ -202,9 +202,9 @@ static int keep_growing(void)
 	static int windows;
 	int ends[2];
 
-	/* 8 MiB in each of the first windows. */
+	/* 12 MiB in each of the windows that every run has. */
 	windows++;
-	for (int pipes = 0; pipes < 128 && windows <= 32; pipes++)
+	for (int pipes = 0; pipes < 192 && windows <= 20; pipes++)
 		if (pipe2(ends, O_CLOEXEC) || write(ends[1], data, sizeof(data)) < 0 || close(ends[1]))
 			return -errno;
 	sleep_ms(50);
