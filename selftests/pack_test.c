@@ -23,7 +23,7 @@
 	SKIP_UNLESS(getenv("PAGETUNE_DISK") && getenv("PAGETUNE_DISPOSABLE") &&	\
 		    getenv("PAGETUNE_LISTS") && home.node == 0 &&		\
 		    sysconf(_SC_PHYS_PAGES) < 2048 * MIB / PAGES(1),		\
-		    "needs a disposable machine with one small node, PAGETUNE_DISK and PAGETUNE_LISTS")
+		    "needs one small, disposable node, PAGETUNE_DISK and PAGETUNE_LISTS")
 
 /* The folder in /proc of the thread for a node, or NULL. */
 static const char *packer_of(int node)
@@ -69,6 +69,13 @@ CASE(it_is_off_until_asked_and_ends_with_its_lease)
 	EXPECT_TRUE(find(nl->replies[0], PAGETUNE_A_PACK_ENABLED).data);
 }
 
+static bool may_run_on(const char *status, int cpu)
+{
+	const char *key = "Cpus_allowed:";
+
+	return strtol(strstr(read_text(status), key) + strlen(key), NULL, 16) >> cpu & 1;
+}
+
 CASE(its_threads_leave_a_cpu_that_becomes_isolated)
 {
 	const char *status;
@@ -77,10 +84,9 @@ CASE(its_threads_leave_a_cpu_that_becomes_isolated)
 	SKIP_UNLESS(home.cpu && home.cpu < 32, "needs from 2 to 32 CPUs");
 	START_PACKING();
 	status = strdup(format("%s/status", packer_of(home.node)));
-#define ALLOWED strtol(strstr(read_text(status), "Cpus_allowed:") + strlen("Cpus_allowed:"), NULL, 16)
-	EXPECT_TRUE(ALLOWED >> home.cpu & 1);
+	EXPECT_TRUE(may_run_on(status, home.cpu));
 	ASSERT_EQ(0, write_text(SYSFS "isolated_cpus", format("%d", home.cpu)));
-	EXPECT_TRUE(eventually(30, !(ALLOWED >> home.cpu & 1)));
+	EXPECT_TRUE(eventually(30, !may_run_on(status, home.cpu)));
 }
 
 /* Each page holds its own number, and a third are given back to make room. */
@@ -88,8 +94,10 @@ static long *fill_with_numbers(size_t size)
 {
 	long *memory = (long *)map_memory(size, MADV_NOHUGEPAGE), words = PAGES(1) / sizeof(long);
 
-	for (long page = 0; page < size / PAGES(1); page++)
-		memory[page * words] = memory[page * words + words - 1] = page;
+	for (long page = 0; page < size / PAGES(1); page++) {
+		memory[page * words] = page;
+		memory[page * words + words - 1] = page;
+	}
 	for (long page = 0; page < size / PAGES(1); page += 3 * 16)
 		madvise(memory + page * words, PAGES(16), MADV_DONTNEED);
 	return memory;

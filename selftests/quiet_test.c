@@ -205,7 +205,8 @@ static int keep_growing(void)
 	/* 12 MiB in each of the windows that every run has. */
 	windows++;
 	for (int pipes = 0; pipes < 192 && windows <= 20; pipes++)
-		if (pipe2(ends, O_CLOEXEC) || write(ends[1], data, sizeof(data)) < 0 || close(ends[1]))
+		if (pipe2(ends, O_CLOEXEC) || write(ends[1], data, sizeof(data)) < 0 ||
+		    close(ends[1]))
 			return -errno;
 	sleep_ms(50);
 	return 0;

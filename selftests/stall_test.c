@@ -206,10 +206,10 @@ static bool has_psi(void)
 /* Without PSI the clock must do, and then the child's few faults count too. */
 static long waited_ns(const char *cgroup, double start)
 {
-	if (!has_psi())
-		return (seconds() - start) * SECOND;
-	return 1000 * atol(strstr(read_text(format(CGROUPS "%s/memory.pressure", cgroup)), "total=") +
-			   strlen("total="));
+	const char *text = has_psi() ? read_text(format(CGROUPS "%s/memory.pressure", cgroup)) : 0;
+
+	return text ? 1000 * atol(strstr(text, "total=") + strlen("total=")) :
+		      (seconds() - start) * SECOND;
 }
 
 CASE(sleeping_over_memory_high_is_timed)
@@ -289,7 +289,8 @@ CASE(a_minute_survives_a_storm_and_a_step_of_the_clock)
 	EXPECT_LT(0, recorded(CGROUP, LIMIT, "/storm/299").count);
 	EXPECT_EQ(night.ns, recorded(CGROUP, LIMIT, name).ns);
 	step_clock(-3600);
-	EXPECT_GT(SECOND / 10, labs(first_minute(PAGETUNE_A_HISTORY_END_NS) - (end - 3600 * SECOND)));
+	end -= 3600 * SECOND;
+	EXPECT_GT(SECOND / 10, labs(first_minute(PAGETUNE_A_HISTORY_END_NS) - end));
 }
 
 static int read_in_long_path(long unused)

@@ -234,7 +234,8 @@ static void pack_once(void)
 	call(client, forced(keeping("stat")));
 	kernel_burst(16 * MIB);
 	if (!call(client, request(PAGETUNE_CMD_PACK_GET)))
-		progress->packed_pages += get_number(client->replies[0], PAGETUNE_A_PACK_MOVED_PAGES);
+		progress->packed_pages += get_number(client->replies[0],
+						     PAGETUNE_A_PACK_MOVED_PAGES);
 	progress->recorded += !dump(client, request(PAGETUNE_CMD_SUFFERER_GET));
 	close_client(client);
 	progress->list_faults += free_list_faults();

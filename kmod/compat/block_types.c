@@ -145,7 +145,7 @@ bool pt_block_set_type(struct zone *zone, unsigned long pfn, int type)
 #else
 const char *pt_block_types_init(void)
 {
-	return "this kernel keeps its free lists, or sets a pageblock's type, in no way that we know";
+	return "this kernel keeps free lists, or types of pageblocks, in no way that we know";
 }
 
 bool pt_free_lists_agree(struct zone *zone)

@@ -169,7 +169,8 @@ static void sort_isolated(struct folio *folio, const struct pt_emptying *job, bo
 
 /* Returns where it stopped. */
 static unsigned long isolate_batch(unsigned long pfn, unsigned long end,
-				   const struct pt_emptying *job, bool may_move, struct batch *batch)
+				   const struct pt_emptying *job, bool may_move,
+				   struct batch *batch)
 {
 	unsigned long pages = 0;
 

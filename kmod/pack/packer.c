@@ -36,10 +36,6 @@ struct packer {
 
 static struct packer __rcu *packers[MAX_NUMNODES];
 
-#define for_each_packed_zone(zone, packer)					\
-	for (zone = (packer)->zones; zone < (packer)->zones + KERNEL_ZONES; zone++)	\
-		if (!zone->map.zone) {} else
-
 /* Needs RCU. */
 static struct pt_zone_stocks *stocks_of(struct page *page, struct packer **packer)
 {
@@ -93,11 +89,12 @@ static bool step(struct packer *packer)
 	struct pt_zone_stocks *zone;
 	bool more = false;
 
-	for_each_packed_zone(zone, packer)
-		if (populated_zone(zone->map.zone))
-			more |= pt_stocks_refill(zone, &packer->budget);
-	for_each_packed_zone(zone, packer)
+	for (zone = packer->zones; zone < packer->zones + KERNEL_ZONES; zone++) {
+		if (!zone->map.zone || !populated_zone(zone->map.zone))
+			continue;
+		more |= pt_stocks_refill(zone, &packer->budget);
 		more |= pt_pin_map_survey(&zone->map);
+	}
 	return more;
 }
 
@@ -162,10 +159,10 @@ static bool fits(struct packer *packer, int nid)
 
 static void free_packer(struct packer *packer)
 {
-	struct pt_zone_stocks *zone;
+	int index;
 
-	for_each_packed_zone(zone, packer)
-		pt_pin_map_exit(&zone->map);
+	for (index = 0; index < KERNEL_ZONES; index++)
+		pt_pin_map_exit(&packer->zones[index].map);
 	kfree(packer);
 }
 

@@ -179,7 +179,7 @@ bool pt_pin_map_take(struct pt_pin_map *map, enum pt_migration_scope scope, unsi
 
 		expected = best_ranked(map, &block);
 		if (expected == NO_RANK) {
-			/* Nothing tells when a huge or locked page goes, and leaves its block fit. */
+			/* Nothing tells when a block loses its huge or locked pages. */
 			if (time_after(jiffies, map->last_reset + RESET_GAP))
 				make_all_stale(map);
 			return false;

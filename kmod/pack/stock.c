@@ -147,11 +147,10 @@ static bool refill(struct pt_zone_stocks *zone, int type, struct pt_move_budget 
 	zone->paused = zone->paused && time_before(jiffies, zone->resume);
 	if (zone->paused || stock->credit <= 0 || stock->left >= target)
 		return false;
-	if (!has_budget(budget)) {
+	if (!has_budget(budget))
 		pt_pack_count(PAGETUNE_A_PACK_FELL_BEHIND, 1);
-	} else if (!is_short(zone->map.zone) && add_block(zone, type, budget)) {
+	else if (!is_short(zone->map.zone) && add_block(zone, type, budget))
 		return true;
-	}
 	back_off(zone, SHORT_PAUSE);
 	return false;
 }

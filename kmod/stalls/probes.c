@@ -71,7 +71,7 @@ static void stall_ends(void *unused)
 	pt_task_release(&in_progress->tasks, stall - in_progress->stalls);
 }
 
-/* The order and the gfp flags, which kernels give in either order. __GFP_DIRECT_RECLAIM is large. */
+/* Kernels give the order before or after the gfp flags. __GFP_DIRECT_RECLAIM is the larger. */
 static void reclaim_begins(void *unused, unsigned int one, unsigned int other)
 {
 	pt_levels_note_node(numa_mem_id());

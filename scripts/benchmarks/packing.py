@@ -19,11 +19,19 @@ SCRIPT = """
 echo 20 >/proc/sys/vm/compaction_proactiveness
 echo 15000 >/proc/sys/vm/watermark_boost_factor
 mkdir /disk; mke2fs -b 4096 /dev/ram0 >/dev/null; mount /dev/ram0 /disk
-truncate -s 1400M /disk/hole
+truncate -s {file} /disk/hole
 cp /selftests/pagetune/age /
 {setting}
 rm -r /selftests /pagetune.ko /drivers
-/age {kind} /disk/hole {mib} {rounds} {seed}
+/age {kind} /disk/hole {mib} {rounds} {seed} {command}
+"""
+# Prints how many pages of 1 GiB can be had.
+GIGANTIC = b"""
+pool=/sys/kernel/mm/hugepages/hugepages-1048576kB/nr_hugepages
+echo 1 >/proc/sys/vm/drop_caches
+for _ in 1 2 3; do echo 9 >$pool; done
+printf '{\\n"gigantic": %s\\n}\\n' $(cat $pool)
+echo 0 >$pool
 """
 
 
@@ -42,7 +50,7 @@ COUNTED = (Ageing("pipes", 130, 2, True), Ageing("sockets", 130, 2, True))
 
 def run(kernel: str, ageing: Ageing, setting: str, seed: int) -> list[Any]:
     script = SCRIPT.format(setting=SETTINGS[setting], seed=seed,
-                           **vars(ageing))
+                           file="1400M", command="", **vars(ageing))
     machine = replace(MACHINE, count_instructions=ageing.counted)
     return documents(in_guest(kernel, script, machine))
 
@@ -62,6 +70,22 @@ def age(kernel: str, ageing: Ageing, setting: str, seed: int) -> str:
             f"cache, {during['misses']} misses, {during['stalls']} stalls, "
             f"{during['moved']} moved"
             + f", {during['seconds']:.2f} G instructions" * ageing.counted)
+
+
+def gigantic(kernel: str, setting: str) -> str:
+    script = SCRIPT.format(setting=SETTINGS[setting], seed=1, file="12G",
+                           command="sh /gigantic", kind="pipes", mib=300,
+                           rounds=8)
+    machine = replace(MACHINE, memory="6G", append="init_on_alloc=0 nokaslr")
+    _, large, small = documents(
+        in_guest(kernel, script, machine, {"/gigantic": GIGANTIC}))
+    return (f"{kernel:<7}6 GiB, {setting:<6}{large['gigantic']} pages of "
+            f"1 GiB, or {small['huge_pages']} of 2 MiB")
+
+
+def gigantic_jobs(kernels: list[str]) -> list[Job]:
+    return [partial(gigantic, kernel, setting)
+            for kernel in kernels for setting in ("stock", "pack")]
 
 
 def jobs(kernels: list[str]) -> list[Job]:

@@ -28,7 +28,7 @@ static char *data, *view;
 
 static long kernel_pages(void)
 {
-	const char *others[] = { "MemFree:", "Active:", "Inactive:", "Unevictable:" };
+	static const char * const others[] = { "MemFree:", "Active:", "Inactive:", "Unevictable:" };
 	long kib = read_field("/proc/meminfo", "MemTotal:"), pages;
 
 	for (int i = 0; i < COUNT_OF(others); i++)

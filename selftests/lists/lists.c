@@ -6,10 +6,13 @@
  */
 #include <linux/mm.h>
 #include <linux/module.h>
-#include <linux/version.h>
 
-/* Before, a page could be freed to the list of a type that its block no longer had. */
-#define LISTS_FOLLOW_TYPES	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0))
+/* That header came with Linux 6.10. Before, a page could be freed to its block's former list. */
+#if __has_include("linux/alloc_tag.h")
+#define LISTS_FOLLOW_TYPES	true
+#else
+#define LISTS_FOLLOW_TYPES	false
+#endif
 
 static int type_of(unsigned long pfn)
 {
@@ -24,8 +27,9 @@ static int check_piece(struct zone *zone, struct page *page, int order, int type
 	unsigned long pfn = page_to_pfn(page), end = pfn + BIT(order);
 	bool right = PageBuddy(page) && page_private(page) == order && page_zone(page) == zone;
 
-	for (; LISTS_FOLLOW_TYPES && type < MIGRATE_PCPTYPES && pfn < end; pfn += pageblock_nr_pages)
-		right &= type_of(pfn) == type;
+	if (LISTS_FOLLOW_TYPES && type < MIGRATE_PCPTYPES)
+		for (; pfn < end; pfn += pageblock_nr_pages)
+			right &= type_of(pfn) == type;
 	if (!right)
 		pr_info_ratelimited("frame %lx is on the list of order %d and type %d\n",
 				    page_to_pfn(page), order, type);

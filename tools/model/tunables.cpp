@@ -29,10 +29,11 @@ std::string name_of(const Tunable& tunable) {
     return (tunable.table == "thp" ? "thp." : "") + std::string(tunable.key);
 }
 
-std::string path_of(const Tunable& tunable) {
+std::string file_of(const Tunable& tunable, const std::string& proc, const std::string& sys) {
     std::string path(tunable.key);
     std::ranges::replace(path, '.', '/');
-    return (tunable.table == "thp" ? "kernel/mm/transparent_hugepage/" : "sys/") + path;
+    return (tunable.table == "thp" ? sys + "/kernel/mm/transparent_hugepage/" : proc + "/sys/") +
+           path;
 }
 
 std::string tunable_value(std::string_view file_text) {

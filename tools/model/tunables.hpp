@@ -24,8 +24,7 @@ std::span<const Tunable> tunables();
 
 // "vm.min_free_kbytes", "thp.enabled"
 std::string name_of(const Tunable& tunable);
-// Under /proc for a sysctl, and else under /sys.
-std::string path_of(const Tunable& tunable);
+std::string file_of(const Tunable& tunable, const std::string& proc, const std::string& sys);
 
 // The chosen word, or the numbers with one blank between them.
 std::string tunable_value(std::string_view file_text);

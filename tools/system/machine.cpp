@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "model/tunables.hpp"
 #include "parse/formats.hpp"
 #include "parse/proc_tables.hpp"
 #include "parse/zoneinfo.hpp"
 #include "system/cpus.hpp"
 #include "system/huge_pool.hpp"
-#include "system/tunables.hpp"
 
 namespace pagetune {
 namespace {
@@ -42,7 +42,10 @@ void add_single_values(const Host& host, Snapshot& snapshot) {
     for (const Path path : sysctl_paths)
         if (const auto value = to_number(host.files.value(host.proc / "sys" / path).value_or("")))
             snapshot.sysctls[path.filename()] = *value;
-    snapshot.tunables = read_tunables(host);
+    for (const auto& tunable : tunables())
+        if (const auto text = host.files.value(file_of(tunable, host.proc, host.sys));
+            text && !text->empty())
+            snapshot.tunables[name_of(tunable)] = tunable_value(*text);
     add_numa_counters(host, snapshot);
     // A meminfo may have given the pool of the default size, where only the nodes' were saved.
     const auto pools = read_pools(host.sys, host.files);

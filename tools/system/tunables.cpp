@@ -15,10 +15,6 @@ namespace {
 
 constexpr int restore_signal = SIGUSR1;
 
-Path file_of(const Host& host, const Tunable& tunable) {
-    return (tunable.table == "sysctl" ? host.proc : host.sys) / path_of(tunable);
-}
-
 // Its own session keeps the terminal's signals from it. It must not keep a socket, and its lease.
 [[noreturn]] void restore_when_told(pid_t parent, const Host& host, const Tunables& values) {
     sigset_t awaited;
@@ -39,18 +35,10 @@ Path file_of(const Host& host, const Tunable& tunable) {
 
 }  // namespace
 
-Tunables read_tunables(const Host& host) {
-    Tunables values;
-    for (const auto& tunable : tunables())
-        if (const auto text = host.files.value(file_of(host, tunable)); text && !text->empty())
-            values[name_of(tunable)] = tunable_value(*text);
-    return values;
-}
-
 void write_tunables(const Host& host, const Tunables& values) {
     for (const auto& tunable : tunables()) {
         const auto wanted = values.find(name_of(tunable));
-        const auto file = file_of(host, tunable);
+        const auto file = file_of(tunable, host.proc, host.sys);
         if (wanted != values.end() &&
             tunable_value(read_value(file).value_or("")) != wanted->second)
             write_value(file, wanted->second);

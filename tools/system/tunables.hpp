@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// Reading and writing the kernel's own settings, by their name_of().
+// Writing the kernel's own settings, by their name_of().
 #pragma once
 
 #include <sys/types.h>
@@ -7,9 +7,6 @@
 #include "system/machine.hpp"
 
 namespace pagetune {
-
-// Those that the kernel has.
-Tunables read_tunables(const Host& host);
 
 // Writes only those that differ: the kernel stops adjusting a min_free_kbytes that was written.
 void write_tunables(const Host& host, const Tunables& values);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/migrate.h>
-#include <linux/vmstat.h>
 
 static_assert(IS_ENABLED(CONFIG_MIGRATION));
-static_assert(sizeof(&node_stat_add_folio) && sizeof(&__folio_alloc_node));
+static_assert(sizeof(__folio_alloc_node(0, 0, 0)));
 
 static __maybe_unused int probe(struct page *(*new)(struct page *, unsigned long))
 {
