@@ -8,8 +8,8 @@ CGROUP=/sys/fs/cgroup/system.slice/api.service
 
 # Usage: make_service FILE VALUE   The script ./in-service then runs its arguments there.
 make_service() {
-	[ -n "${PAGETUNE_DISK-}" ] && [ -n "${PAGETUNE_DISPOSABLE-}" ] ||
-		skip "needs a disposable machine, and PAGETUNE_DISK"
+	[ -n "${PAGETUNE_DISK-}" ] || skip "needs PAGETUNE_DISK"
+	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "needs a disposable machine"
 	mkdir -p $CGROUP
 	for parent in ../.. ..; do echo +memory >$CGROUP/$parent/cgroup.subtree_control; done
 	echo "$2" >"$CGROUP/$1"
@@ -20,8 +20,9 @@ make_service() {
 	chmod +x in-service
 }
 
-read_hole() {
+stalls_in_top() {
 	./in-service dd if="$PAGETUNE_DISK/hole" of=/dev/null bs=64k 2>/dev/null
+	grep -Eq '^limit .* dd +/system.slice/api' frames
 }
 
 test_stat_names_the_service_at_its_limit() {
@@ -51,7 +52,6 @@ test_top_names_the_process() {
 	noisy hooks attach stat >/dev/null
 	pagetune top --interval 1s >frames &
 	top=$!
-	stalls_in_top() { read_hole && grep -Eq '^limit .* dd +/system.slice/api' frames; }
 	eventually stalls_in_top
 	kill $top
 }

@@ -91,6 +91,10 @@ tunables() {
 	cat $VM/watermark_scale_factor $VM/min_free_kbytes $VM/lowmem_reserve_ratio $THP/enabled
 }
 
+tunables_are() {
+	[ "$1" = "$(tunables)" ]
+}
+
 write_tunables() {
 	[ -e $THP/enabled ] || skip "needs THP"
 	printf '%s\n' 'version = 1' '[sysctl]' '"vm.watermark_scale_factor" = 123' "$@" \
@@ -132,8 +136,7 @@ test_a_trial_gives_the_sysctls_back_even_if_it_is_killed() {
 		sh -c "! grep -q 123 $VM/watermark_scale_factor || sleep 600" >/dev/null &
 	eventually reads $VM/watermark_scale_factor 123
 	kill -KILL $!
-	is_back() { [ "$before" = "$(tunables)" ]; }
-	eventually is_back
+	eventually tunables_are "$before"
 }
 
 test_hugeclear() {

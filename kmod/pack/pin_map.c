@@ -11,7 +11,8 @@
 #define UPDATE_BLOCKS	max(SZ_64K / PT_BLOCK_PAGES, 1UL)
 #define TAKE_TRIES	32
 #define RANGE_BLOCKS	max((SZ_1G >> PAGE_SHIFT) / PT_BLOCK_PAGES, 1UL)
-#define RESET_GAP	(60 * HZ)
+/* A minute, and one more for each 64 GiB of pages of 4 KiB. */
+#define RESET_GAP(map)	((1 + (map)->blocks * PT_BLOCK_PAGES / SZ_16M) * 60 * HZ)
 
 /* A whole number of ranges, so that each starts at a word of the bitmaps. */
 #define SPAN_ALIGN	max_t(unsigned long, RANGE_BLOCKS, BITS_PER_LONG)
@@ -180,7 +181,7 @@ bool pt_pin_map_take(struct pt_pin_map *map, enum pt_migration_scope scope, unsi
 		expected = best_ranked(map, &block);
 		if (expected == NO_RANK) {
 			/* Nothing tells when a block loses its huge or locked pages. */
-			if (time_after(jiffies, map->last_reset + RESET_GAP))
+			if (time_after(jiffies, map->last_reset + RESET_GAP(map)))
 				make_all_stale(map);
 			return false;
 		}

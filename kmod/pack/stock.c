@@ -47,7 +47,7 @@ static bool has_budget(struct pt_move_budget *budget)
 /* Movable allocations take what is on other lists once their own are empty, near the watermark. */
 static unsigned long target_of(struct zone *zone)
 {
-	return min_t(unsigned long, (min_wmark_pages(zone) - zone->watermark_boost) / 6, MAX_STOCK);
+	return min_t(unsigned long, (min_wmark_pages(zone) - zone->watermark_boost) / 4, MAX_STOCK);
 }
 
 static void back_off(struct pt_zone_stocks *zone, unsigned long time)

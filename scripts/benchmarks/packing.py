@@ -11,9 +11,9 @@ from .common import Job, documents, in_guest
 MACHINE = matrix.Machine(cpus=2, nodes=1, memory="700M", ram_disk=True,
                          has_command=False, append="init_on_alloc=0")
 SEEDS = (1, 2, 3)
-SETTINGS = {"stock": "rmmod pagetune",
+SETTINGS = {"stock": "",
             "pack": "echo 1 >/sys/kernel/mm/pagetune/pack",
-            "defrag_mode": "rmmod pagetune; echo 1 >/proc/sys/vm/defrag_mode"}
+            "defrag_mode": "echo 1 >/proc/sys/vm/defrag_mode"}
 # With the kernel's default settings.
 SCRIPT = """
 echo 20 >/proc/sys/vm/compaction_proactiveness

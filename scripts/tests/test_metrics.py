@@ -145,7 +145,8 @@ class Metrics(unittest.TestCase):
             exporter = stack.enter_context(node_exporter(folder))
             (folder / "config.yml").write_text(json.dumps({"scrape_configs": [
                 {"job_name": "node", "scrape_interval": "1s",
-                 "static_configs": [{"targets": [f"127.0.0.1:{exporter}"]}]}]}))
+                 "static_configs": [{"targets": [f"127.0.0.1:{exporter}"]}]}
+            ]}))
             port = stack.enter_context(serving(
                 "prometheus", f"--config.file={folder}/config.yml",
                 f"--storage.tsdb.path={folder}/data"))
