@@ -238,7 +238,7 @@ static void pack_once(void)
 						     PAGETUNE_A_PACK_MOVED_PAGES);
 	progress->recorded += !dump(client, request(PAGETUNE_CMD_SUFFERER_GET));
 	close_client(client);
-	progress->list_faults += free_list_faults();
+	__atomic_add_fetch(&progress->list_faults, free_list_faults(), __ATOMIC_RELAXED);
 	progress->list_checks++;
 }
 
@@ -257,19 +257,42 @@ static int pack_pages(long seed)
 }
 
 /* As compact does: the blocks are isolated, emptied and held while the packer looks for some. */
+static void empty_once(void)
+{
+	struct client *client = try_connect();
+
+	if (!client)
+		return;
+	for (int left = 16; left > 0; left--) {
+		struct message *message = put_u64(request(PAGETUNE_CMD_EVACUATE), PAGETUNE_A_PFN,
+						  below(512) * BLOCK_PAGES);
+
+		if (!call(client, forced(message)) &&
+		    get_number(client->replies[0], PAGETUNE_A_OUTCOME) == PAGETUNE_OUTCOME_WON)
+			progress->won_blocks++;
+	}
+	close_client(client);
+}
+
 static int empty_blocks(long seed)
 {
 	seed_random(seed);
-	for (; going(); sleep_ms(below(3000))) {
-		struct client *client = try_connect();
-
-		for (int left = 16; client && left > 0; left--)
-			progress->won_blocks +=
-				evacuate(client, below(512) * BLOCK_PAGES) == PAGETUNE_OUTCOME_WON;
-		if (client)
-			close_client(client);
-	}
+	for (; going(); sleep_ms(below(3000)))
+		empty_once();
 	return 0;
+}
+
+/* On a slow machine the other jobs seldom get this far between two loads. */
+static bool has_done_everything(void)
+{
+	if (!progress->searches || !progress->censuses)
+		count_once(!progress->searches);
+	if (!progress->packed_pages || !progress->recorded)
+		pack_once();
+	if (!progress->won_blocks)
+		empty_once();
+	return progress->searches && progress->censuses && progress->packed_pages &&
+	       progress->recorded && progress->won_blocks;
 }
 
 static double slowest_unload;
@@ -304,6 +327,7 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 	/* With this set by hand, hotplug leaves the watermarks where they are. */
 	change_file(VM "min_free_kbytes", "100000");
 	before = describe_limits(nl);
+	ASSERT_EQ(0, free_list_faults());
 	for (int i = 0; i < COUNT_OF(jobs); i++)
 		children[i] = spawn(jobs[i], seed * 100 + i);
 
@@ -319,7 +343,11 @@ TEST_F_TIMEOUT(pagetune, everything_at_once, 86400)
 		if (loads % 8 == 1)
 			await_tenancy();
 		if (loads == 1)
-			eventually(duration / 2, (count_once(true), progress->searches));
+			eventually(duration, has_done_everything());
+		if (loads % 4 == 3) {
+			pack_once();
+			empty_once();
+		}
 	}
 	__atomic_store_n(&progress->ending, true, __ATOMIC_RELAXED);
 	for (int i = 0; i < COUNT_OF(jobs); i++)
