@@ -7,6 +7,8 @@
 #include "lib/shield.h"
 #include "lib/vcpu.h"
 
+#define NODES "/sys/devices/system/node/"
+
 static const struct trigger *in_question;
 
 static void do_nothing(void)
@@ -60,6 +62,39 @@ CASE(the_shield_empties_every_batch_and_the_counters)
 	EXPECT_TRUE(eventually(10, !audited(PAGETUNE_A_AUDIT_COUNTERS)));
 	EXPECT_FALSE(fire().hung);
 	disarm();
+	stop(spinner);
+}
+
+static long in_all_nodes(const char *counter)
+{
+	long sum = 0;
+
+	for (int node = 0; exists(format(NODES "node%d", node)); node++)
+		sum += read_field(format(NODES "node%d/vmstat", node), format("%s ", counter));
+	return sum;
+}
+
+/* One counter is a zone's, and the other a node's. */
+CASE(the_shield_folds_each_count_once)
+{
+	static const char * const counters[] = { "nr_mlock", "nr_unevictable" };
+
+	NEED_GUEST();
+	start_victim(SCHED_OTHER);
+	ASSERT_DONE(raise_shield(false));
+	have_spinner(FAULT_LOCKED_PAGE);
+	for (int i = 0; i < COUNT_OF(counters); i++) {
+		long before;
+
+		ASSERT_EQ(0, refresh_counters(0));
+		before = vmstat(counters[i]);
+		for (int page = 0; page < 3; page++)
+			have_spinner(FAULT_LOCKED_PAGE);
+		EXPECT_TRUE(eventually(10, vmstat(counters[i]) == before + 3));
+		ASSERT_EQ(0, refresh_counters(0));
+		EXPECT_EQ(before + 3, vmstat(counters[i]));
+		EXPECT_EQ(before + 3, in_all_nodes(counters[i]));
+	}
 	stop(spinner);
 }
 

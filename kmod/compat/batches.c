@@ -14,18 +14,17 @@ typedef bool cpu_test_fn(int cpu);
 typedef bool cpu_cond_fn(int cpu, void *unused);
 typedef void flush_fn(void);
 typedef void work_fn(struct work_struct *unused);
-typedef void fold_fn(bool also_pagesets);
 
 DEFINE_STATIC_CALL_NULL(pt_need_mlock_drain, cpu_test_fn);
 DEFINE_STATIC_CALL_NULL(pt_has_bh_in_lru, cpu_cond_fn);
 DEFINE_STATIC_CALL_NULL(pt_lru_add_drain, flush_fn);
 DEFINE_STATIC_CALL_NULL(pt_lru_drain_work, work_fn);
-DEFINE_STATIC_CALL_NULL(pt_refresh_vm_stats, fold_fn);
 
 static bool has_buffer_heads;
-/* Per-CPU addresses: of each batch's count, and of the kernel's drain work. */
-static unsigned long counts[MAX_BATCHES], drain_work;
+/* Per-CPU addresses: of each batch's count, of the kernel's drain work, and of bh_lrus. */
+static unsigned long counts[MAX_BATCHES], drain_work, buffer_heads;
 static int nr_counts;
+static bool layout_known;
 
 const char *pt_batches_init(void)
 {
@@ -58,6 +57,17 @@ static bool add_batches(const char *name, unsigned long variable, int count_offs
 	return i > 0;
 }
 
+static unsigned long find_buffer_heads(void)
+{
+	struct pt_btf_member first, second;
+	u32 id = pt_btf_struct("bh_lru");
+
+	if (!pt_btf_member(id, 0, &first) || strcmp(first.name, "bhs") ||
+	    pt_btf_member(id, 1, &second))
+		return 0;
+	return (unsigned long)pt_variable("bh_lrus");
+}
+
 const char *pt_batches_layout_init(void)
 {
 	unsigned long batches, rotated;
@@ -76,14 +86,15 @@ const char *pt_batches_layout_init(void)
 	if (count_offset < 0 || !add_batches("cpu_fbatches", batches, count_offset) ||
 	    (rotated && !add_batches("lru_rotate", rotated, count_offset)))
 		return "the LRU batches have a layout that we do not know";
+	buffer_heads = find_buffer_heads();
+	layout_known = true;
 	return NULL;
 }
 
 const char *pt_batches_flush_init(void)
 {
 	if (pt_bind(pt_lru_add_drain, "lru_add_drain") &&
-	    pt_bind(pt_lru_drain_work, "lru_add_drain_per_cpu") &&
-	    pt_bind(pt_refresh_vm_stats, "refresh_cpu_vm_stats"))
+	    pt_bind(pt_lru_drain_work, "lru_add_drain_per_cpu"))
 		return NULL;
 	return pt_why_no_symbol("the functions that empty a CPU's batches were not found");
 }
@@ -95,36 +106,10 @@ bool pt_mlock_batched(int cpu)
 
 bool pt_buffer_heads_cached(int cpu)
 {
+	/* bh_lru_install() fills the first slot, and the slots are only ever emptied together. */
+	if (buffer_heads)
+		return READ_ONCE(*per_cpu_ptr((unsigned long __percpu *)buffer_heads, cpu));
 	return has_buffer_heads && static_call(pt_has_bh_in_lru)(cpu, NULL);
-}
-
-#if PT_PAGESET_HAS_LOCK && defined(CONFIG_SMP)
-/* By words, the last of which may overlap: a shielded CPU asks this at each system call. */
-static __always_inline bool any_is_set(const s8 *deltas, size_t size)
-{
-	u64 word, seen = 0;
-	size_t at;
-
-	BUILD_BUG_ON(size < sizeof(word));
-	for (at = 0; at < size; at += sizeof(word)) {
-		memcpy(&word, deltas + min(at, size - sizeof(word)), sizeof(word));
-		seen |= word;
-	}
-	return seen;
-}
-#endif
-
-bool pt_counters_unfolded(struct zone *zone, int cpu)
-{
-#if PT_PAGESET_HAS_LOCK && defined(CONFIG_SMP)
-	struct per_cpu_nodestat *node = per_cpu_ptr(zone->zone_pgdat->per_cpu_nodestats, cpu);
-	struct per_cpu_zonestat *own = per_cpu_ptr(zone->per_cpu_zonestats, cpu);
-
-	return any_is_set(own->vm_stat_diff, sizeof(own->vm_stat_diff)) ||
-	       any_is_set(node->vm_node_stat_diff, sizeof(node->vm_node_stat_diff));
-#else
-	return false;
-#endif
 }
 
 unsigned int pt_batched_folios(int cpu)
@@ -135,6 +120,12 @@ unsigned int pt_batched_folios(int cpu)
 	for (i = 0; i < nr_counts; i++)
 		folios += READ_ONCE(*per_cpu_ptr((u8 __percpu *)counts[i], cpu));
 	return folios;
+}
+
+bool pt_nothing_batched(int cpu)
+{
+	return layout_known && !pt_batched_folios(cpu) && !pt_buffer_heads_cached(cpu) &&
+	       !pt_mlock_batched(cpu);
 }
 
 bool pt_lru_drain_queued(int cpu)
@@ -150,9 +141,4 @@ void pt_flush_batches(void)
 void pt_flush_lru_batches(void)
 {
 	static_call(pt_lru_add_drain)();
-}
-
-void pt_fold_counters(void)
-{
-	static_call(pt_refresh_vm_stats)(false);
 }

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The per-CPU folio_batches and vmstat deltas, for which the kernel queues work on a CPU. */
+/* The per-CPU folio_batches, for which lru_add_drain_all() queues work on a CPU. */
 #ifndef PT_COMPAT_BATCHES_H
 #define PT_COMPAT_BATCHES_H
 
-#include <linux/mmzone.h>
+#include <linux/types.h>
 
 /* Each returns NULL, or why its group below cannot be used. The other two need the first. */
 const char *pt_batches_init(void);
 const char *pt_batches_layout_init(void);
 const char *pt_batches_flush_init(void);
 
-/* These only load, so any CPU may ask about any other. @zone's pagesets must stay. */
+/* These only load, so any CPU may ask about any other. */
 bool pt_mlock_batched(int cpu);
 bool pt_buffer_heads_cached(int cpu);
-bool pt_counters_unfolded(struct zone *zone, int cpu);
+/* False also where the layout is not known. */
+bool pt_nothing_batched(int cpu);
 
 /* So do these, through a private layout. */
 unsigned int pt_batched_folios(int cpu);
@@ -26,7 +27,5 @@ void pt_flush_batches(void);
  * flushing that turns interrupts on. It leaves the buffer heads.
  */
 void pt_flush_lru_batches(void);
-/* With interrupts off. */
-void pt_fold_counters(void);
 
 #endif

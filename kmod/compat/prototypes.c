@@ -41,7 +41,6 @@ static struct prototype {
 	FUNCTION("need_mlock_drain", "i1(i4)"),
 	FUNCTION("need_mlock_page_drain", "i1(i4)"),
 	FUNCTION("has_bh_in_lru", "i1(i4,void*)"),
-	FUNCTION("refresh_cpu_vm_stats", "(i1)"),
 	FUNCTION("task_work_add", "i4(task_struct*,callback_head*,i4)"),
 	FUNCTION("task_work_cancel_match", "callback_head*(task_struct*,*,void*)"),
 	FUNCTION("irq_work_queue_on", "i1(irq_work*,i4)"),

@@ -11,8 +11,8 @@
 
 static atomic_t generation;
 static int cpu_state;
-/* The zone that is losing memory, and the same if it is losing all. */
-static struct zone *offlining_zone, *vanishing_zone;
+static struct zone *offlining_zone;
+struct zone *pt_vanishing_zone;
 static atomic_t unloading_waits;
 /* mem_hotplug_lock serializes the notifier, and so covers this. */
 static bool module_held;
@@ -26,16 +26,6 @@ void pt_unloading_may_wait(bool may)
 {
 	/* Fully ordered: either this caller sees an offlining, or that sees the count. */
 	atomic_add_return(may ? 1 : -1, &unloading_waits);
-}
-
-bool pt_pagesets_stay(struct zone *zone)
-{
-	/* Pairs with the release in memory_changed(). */
-	if (smp_load_acquire(&vanishing_zone) == zone || !populated_zone(zone))
-		return false;
-	/* Onlining sets up the pagesets before it populates the zone. */
-	smp_rmb();
-	return true;
 }
 
 unsigned int pt_generation(void)
@@ -82,7 +72,7 @@ static int memory_changed(struct notifier_block *block, unsigned long action, vo
 
 	pt_zones_note_writer(offlining);
 	/* Before MEM_OFFLINE, zone_pcp_reset() has pointed an emptied zone at boot_pageset. */
-	smp_store_release(&vanishing_zone, vanishing ? zone : NULL);
+	smp_store_release(&pt_vanishing_zone, vanishing ? zone : NULL);
 	/* Pairs with pt_unloading_may_wait(). */
 	smp_store_mb(offlining_zone, zone);
 	if (vanishing || !module_is_live(THIS_MODULE))

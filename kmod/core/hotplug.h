@@ -8,12 +8,23 @@
 int pt_hotplug_init(void);
 void pt_hotplug_exit(void);
 
+/* The zone that is losing all its memory. Only for the next function. */
+extern struct zone *pt_vanishing_zone;
+
 /*
  * For those who can take no lock: if true, @zone has pagesets, and keeps them until
  * rcu_read_unlock() or until preemption is enabled again. It knows nothing of offlining
  * that began before we were loaded, so the zones lock must have been had once.
  */
-bool pt_pagesets_stay(struct zone *zone);
+static inline bool pt_pagesets_stay(struct zone *zone)
+{
+	/* Pairs with the release in memory_changed(). */
+	if (smp_load_acquire(&pt_vanishing_zone) == zone || !populated_zone(zone))
+		return false;
+	/* Onlining sets up the pagesets before it populates the zone. */
+	smp_rmb();
+	return true;
+}
 
 /*
  * The zone whose pages offline_pages() is moving, which can go on for ever; or NULL. While the

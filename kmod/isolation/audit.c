@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "compat/batches.h"
+#include "compat/counters.h"
 #include "core/hotplug.h"
 #include "core/zones.h"
 #include "isolation/audit.h"
@@ -12,24 +13,40 @@ const char *pt_why_no_batches(void)
 	return why_no_batches;
 }
 
-/* A shielded CPU pays for this on each return to user space, so it walks the nodes itself. */
-bool pt_has_counters_to_fold(int cpu)
+/*
+ * Any node's fallback zonelist has every zone, by node, and is far cheaper to walk than the nodes.
+ * Like the allocator we may miss a zone while it is rebuilt.
+ */
+static __always_inline bool find_deltas(int cpu, bool fold)
 {
-	bool unfolded = false;
-	int node;
+	struct zoneref *ref = node_zonelist(numa_node_id(), GFP_KERNEL)->_zonerefs;
+	struct pglist_data *node = NULL;
+	struct zone *zone;
+	bool found = false;
 
-	for_each_online_node(node) {
-		struct zone *first = NODE_DATA(node)->node_zones, *zone;
-
-		for (zone = first; zone < first + MAX_NR_ZONES; zone++) {
-			if (!populated_zone(zone))
-				continue;
-			if (!pt_pagesets_stay(zone))
-				return false;
-			unfolded = unfolded || pt_counters_unfolded(zone, cpu);
+	for (; (zone = READ_ONCE(ref->zone)); ref++) {
+		if (!pt_pagesets_stay(zone))
+			continue;
+		if (pt_zone_has_deltas(zone, cpu)) {
+			found = true;
+			if (fold)
+				pt_fold_zone_deltas(zone);
+		}
+		if (zone->zone_pgdat == node)
+			continue;
+		node = zone->zone_pgdat;
+		if (pt_node_has_deltas(node, cpu)) {
+			found = true;
+			if (fold)
+				pt_fold_node_deltas(node);
 		}
 	}
-	return unfolded;
+	return found;
+}
+
+void pt_fold_counters(void)
+{
+	find_deltas(smp_processor_id(), true);
 }
 
 struct pt_audit pt_audit_cpu(int cpu)
@@ -42,7 +59,7 @@ struct pt_audit pt_audit_cpu(int cpu)
 	};
 
 	preempt_disable();
-	audit.counters = pt_has_counters_to_fold(cpu);
+	audit.counters = find_deltas(cpu, false);
 	preempt_enable();
 	return audit;
 }

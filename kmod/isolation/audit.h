@@ -21,7 +21,7 @@ const char *pt_why_no_batches(void);
 
 /* Both need the zones lock to have been had once; the first needs the feature too. */
 struct pt_audit pt_audit_cpu(int cpu);
-/* With preemption off. False while a zone is losing its counters, when none may be folded. */
-bool pt_has_counters_to_fold(int cpu);
+/* Of this CPU, with interrupts off. */
+void pt_fold_counters(void);
 
 #endif

@@ -35,13 +35,13 @@ const struct cpumask *pt_shielded_cpus(void)
 	return &shielded;
 }
 
-/* On PREEMPT_RT the batches' local_lock sleeps. Elsewhere lru_add_drain() is as cheap as a test. */
+/* On PREEMPT_RT the batches' local_lock sleeps. */
 static bool flush_at_once(int cpu)
 {
-	if (pt_mlock_batched(cpu) || pt_buffer_heads_cached(cpu))
+	if (pt_nothing_batched(cpu))
+		return true;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || pt_mlock_batched(cpu) || pt_buffer_heads_cached(cpu))
 		return false;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		return !pt_batched_folios(cpu);
 	pt_flush_lru_batches();
 	return true;
 }
@@ -58,8 +58,7 @@ static void on_leave_kernel(void *unused)
 	flushed = flush_at_once(cpu) || __this_cpu_inc_return(exit_works_in_a_row) > MAX_EXIT_WORKS;
 	if (flushed)
 		__this_cpu_write(exit_works_in_a_row, 0);
-	if (pt_has_counters_to_fold(cpu))
-		pt_fold_counters();
+	pt_fold_counters();
 
 	if (!flushed || pt_must_give_way(cpu))
 		pt_exit_work_add();
