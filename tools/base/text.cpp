@@ -38,12 +38,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::optional<std::string_view> text_after(std::string_view text, std::string_view marker) {
-    const auto at = text.find(marker);
-    return at == std::string_view::npos ? std::nullopt
-                                        : std::optional(text.substr(at + marker.size()));
-}
-
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
     if (!contains(text, from))
         return;
@@ -67,14 +61,6 @@ bool is_all_numbers(std::string_view text) {
            !trim(text).empty();
 }
 
-std::string_view trim(std::string_view text) {
-    while (!text.empty() && is_blank(text.front()))
-        text.remove_prefix(1);
-    while (!text.empty() && is_blank(text.back()))
-        text.remove_suffix(1);
-    return text;
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
     for (auto end = text.find(separator); end != std::string_view::npos;
@@ -91,26 +77,6 @@ std::string lower_case(std::string_view text) {
     for (char& c : lower)
         c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     return lower;
-}
-
-std::string_view take_word(std::string_view& text) {
-    std::size_t start = 0;
-    while (start < text.size() && is_blank(text[start]))
-        start++;
-    std::size_t end = start;
-    while (end < text.size() && !is_blank(text[end]))
-        end++;
-    const auto word = text.substr(start, end - start);
-    text.remove_prefix(end);
-    return word;
-}
-
-std::optional<std::uint64_t> to_number(std::string_view text) {
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end())
-        return std::nullopt;
-    return value;
 }
 
 std::optional<std::uint64_t> take_digits(std::string_view& text, int base) {

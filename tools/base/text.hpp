@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #pragma once
 
+#include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,8 +29,17 @@ constexpr const char* on_off(bool on) {
     return on ? "on" : "off";
 }
 
+// What precedes the first of `ends`. A string's own find_first_of() calls memchr() for each byte.
+constexpr std::string_view text_before_any(std::string_view text, std::string_view ends) {
+    return {text.begin(), std::ranges::find_first_of(text, ends)};
+}
+
 // What follows the first `marker`.
-std::optional<std::string_view> text_after(std::string_view text, std::string_view marker);
+inline std::optional<std::string_view> text_after(std::string_view text, std::string_view marker) {
+    const auto at = text.find(marker);
+    return at == std::string_view::npos ? std::nullopt
+                                        : std::optional(text.substr(at + marker.size()));
+}
 
 void replace_all(std::string& text, std::string_view from, std::string_view to);
 
@@ -38,15 +49,38 @@ bool starts_like(std::string_view text, std::string_view pattern);
 // Whether it has words, and each is a number.
 bool is_all_numbers(std::string_view text);
 
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+    while (!text.empty() && is_blank(text.front()))
+        text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back()))
+        text.remove_suffix(1);
+    return text;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string lower_case(std::string_view text);
 
 // Removes and returns the first word. Empty when there is none.
-std::string_view take_word(std::string_view& text);
+inline std::string_view take_word(std::string_view& text) {
+    std::size_t start = 0;
+    while (start < text.size() && is_blank(text[start]))
+        start++;
+    std::size_t end = start;
+    while (end < text.size() && !is_blank(text[end]))
+        end++;
+    const auto word = text.substr(start, end - start);
+    text.remove_prefix(end);
+    return word;
+}
 
 // Decimal digits and nothing else.
-std::optional<std::uint64_t> to_number(std::string_view text);
+inline std::optional<std::uint64_t> to_number(std::string_view text) {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc() || end != text.end())
+        return std::nullopt;
+    return value;
+}
 
 // Removes and returns the number that the text starts with.
 std::optional<std::uint64_t> take_digits(std::string_view& text, int base = 10);

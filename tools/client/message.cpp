@@ -182,6 +182,10 @@ Request::Request(int command) : message_(nlmsg_alloc_size(largest_request), nlms
                 PAGETUNE_FAMILY_VERSION);
 }
 
+int Request::command() const {
+    return genlmsg_hdr(nlmsg_hdr(message()))->cmd;
+}
+
 Request& Request::needs(pagetune_lease lease) {
     lease_ = lease;
     return *this;

@@ -57,6 +57,7 @@ public:
     Request& text(int type, const std::string& value);
     Request& nest(int type, const std::function<void()>& fill);
 
+    [[nodiscard]] int command() const;
     [[nodiscard]] nl_msg* message() const { return message_.get(); }
     [[nodiscard]] std::optional<pagetune_lease> lease() const { return lease_; }
 

@@ -12,6 +12,28 @@
 #include "system/output.hpp"
 
 namespace pagetune {
+namespace {
+
+// Several settings are parts of one reply, the module's state. This asks for it once.
+class OneState : public Module {
+public:
+    explicit OneState(Module& module) : module_(&module) {}
+
+    Attributes call(const Request& request) override {
+        if (request.command() != PAGETUNE_CMD_STATE_GET)
+            return module_->call(request);
+        if (!state_)
+            state_ = module_->call(request);
+        return *state_;
+    }
+    std::vector<Attributes> dump(const Request& request) override { return module_->dump(request); }
+
+private:
+    Module* module_;
+    std::optional<Attributes> state_;
+};
+
+}  // namespace
 
 std::shared_ptr<Module> connect_to_module() {
     return std::make_shared<Netlink>();
@@ -33,7 +55,8 @@ Snapshot read_live(Detail detail, const Access& access) {
 
 // The module refuses to look if memory has been going offline since before it was loaded. It has
 // no overrides then, so /proc tells as much.
-Snapshot read_live(Module& module, Detail detail, const Host& host) {
+Snapshot read_live(Module& connection, Detail detail, const Host& host) {
+    OneState module(connection);
     const Snapshot known{.features = read_features(module)};
     const bool has_pagesets = is_on(known, "pagesets");
     auto snapshot = read_host(host, detail, has_pagesets ? Zones::optional : Zones::required);

@@ -21,6 +21,6 @@ struct Access {
 
 // Pagesets come from the module where it is loaded, which takes no zone lock; else from /proc.
 Snapshot read_live(Detail detail, const Access& access = {});
-Snapshot read_live(Module& module, Detail detail, const Host& host = {});
+Snapshot read_live(Module& connection, Detail detail, const Host& host = {});
 
 }  // namespace pagetune

@@ -230,8 +230,11 @@ void LogReader::release() {
     passage_.erase(0, passage_.size() - std::min(passage_.size(), overlap));
     passage_ += ' ';
     const auto start = passage_.size();
-    std::ranges::unique_copy(trim(held_->text), std::back_inserter(passage_),
-                             [](char one, char next) { return one == ' ' && next == ' '; });
+    passage_ += trim(held_->text);
+    const auto extra =
+        std::ranges::unique(passage_.begin() + static_cast<std::ptrdiff_t>(start), passage_.end(),
+                            [](char one, char next) { return one == ' ' && next == ' '; });
+    passage_.erase(extra.begin(), extra.end());
     route({passage_, start}, *held_);
     held_.reset();
 }

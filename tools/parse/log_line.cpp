@@ -104,7 +104,7 @@ bool take_origin(std::string_view& line, LogMessage& message) {
     std::string_view host;
     for (int words = 0; words < 6; words++) {
         const auto word = take_word(rest);
-        const auto program = word.substr(0, word.find_first_of("[:"));
+        const auto program = text_before_any(word, "[:");
         const bool has_pid = starts_like(word.substr(program.size()), "[9") && word.ends_with("]:");
         if ((program == "kernel" && word.ends_with(':')) ||
             (has_pid && !program.empty() && words < 3 && !message.time.empty())) {
@@ -175,7 +175,8 @@ std::vector<LogMessage> messages_in(std::string_view line) {
         text = std::move(*entry);
     }
     remove_terminal_codes(text);
-    std::erase(text, '\0');
+    if (text.find('\0') != nowhere)
+        std::erase(text, '\0');
     // Line breaks inside a message, as loggers escape them.
     for (const auto* blank : {"\\x0a", "\\n", "#012"})
         replace_all(text, blank, " ");

@@ -103,7 +103,7 @@ bool DumpReader::read(std::string_view text) {
     for (auto word = take_word(text); !word.empty(); word = take_word(text)) {
         // Logs that were passed through JSON or Markdown.
         word.remove_prefix(word.size() > 1 && (word[0] == '"' || word[0] == '`') ? 1 : 0);
-        word = word.substr(0, word.find_first_of("\"`", 1));
+        word = word.substr(0, 1 + text_before_any(word.substr(1), "\"`").size());
         used |= read_word(word);
         last_word_ = word;
     }

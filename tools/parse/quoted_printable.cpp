@@ -88,7 +88,7 @@ using ByteRow [[gnu::vector_size(16)]] = signed char;
 
 // Of each byte of a row, whether a soft break, "=3D", "=C2" or a last "=20" starts there. It reads
 // three bytes past the row.
-ByteRow marks_in_row(const char* start) {
+[[gnu::always_inline]] inline ByteRow marks_in_row(const char* start) {
     const auto is = [&](int offset, signed char c) -> ByteRow {
         ByteRow row;
         std::memcpy(&row, start + offset, sizeof(row));

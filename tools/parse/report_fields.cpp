@@ -20,7 +20,7 @@ std::optional<std::uint64_t> number_behind(std::string_view text, std::string_vi
 }
 
 std::string_view up_to_any(std::string_view text, std::string_view ends) {
-    return text.substr(0, std::min(text.find_first_of(ends), longest_field));
+    return text_before_any(text.substr(0, longest_field), ends);
 }
 
 // What stands before the phrase may also hold a prefix that is not known here.

@@ -24,10 +24,10 @@ std::string_view take_line(std::string_view& text) {
 
 // "/proc/vmstat:", "12:" and, around a match, "12-".
 std::string_view without_grep_marks(std::string_view line) {
-    const auto end = line.find_first_of(":- ");
-    if (end == std::string_view::npos || line[end] == ' ' || end + 1 == line.size())
+    const auto mark = text_before_any(line, ":- ");
+    const auto end = mark.size();
+    if (end + 1 >= line.size() || line[end] == ' ')
         return line;
-    const auto mark = line.substr(0, end);
     const bool is_file = mark.ends_with("info") || mark.ends_with("vmstat");
     return (is_file && !trim(line.substr(end + 1)).empty()) ||
                    (to_number(mark) && !is_digit(line[end + 1]))

@@ -79,6 +79,9 @@ void read_text(Pass& pass, const std::string& name, Role role, Bytes& bytes) {
     auto reader = reader_for(pass, name);
     TextDecoder decoder;
     std::string text;
+    std::error_code error;
+    if (const auto size = keeps ? file_size(bytes.file(), error) : 0; !error && size <= limit)
+        text.reserve(size);
     for (bool ended = false; !ended && (searches || keeps);) {
         const auto raw = bytes.next();
         ended = raw.empty();

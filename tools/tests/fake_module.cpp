@@ -138,10 +138,6 @@ void change_settings(FakeModule& fake, int command, const Attributes& request) {
 
 }  // namespace
 
-int command_of(const Request& message) {
-    return genlmsg_hdr(nlmsg_hdr(message.message()))->cmd;
-}
-
 Attributes attributes_of(const Request& message) {
     const auto* header = genlmsg_hdr(nlmsg_hdr(message.message()));
     return Attributes({reinterpret_cast<const std::uint8_t*>(genlmsg_attrdata(header, 0)),
@@ -168,7 +164,7 @@ Access FakeModule::access() {
 
 Attributes FakeModule::call(const Request& request) {
     check_loaded(*this);
-    const int command = command_of(request);
+    const int command = request.command();
     const auto attributes = attributes_of(request);
     if (command == PAGETUNE_CMD_STATE_GET)
         return state_of(*this);
@@ -201,7 +197,7 @@ std::vector<Attributes> FakeModule::dump(const Request& request) {
         return attributes_of(
             Request(0).text(PAGETUNE_A_FEATURE_NAME, name).flag(PAGETUNE_A_FEATURE_AVAILABLE));
     };
-    switch (command_of(request)) {
+    switch (request.command()) {
     case PAGETUNE_CMD_FEATURE_GET:
         return {feature("pagesets"), feature("hugeclear")};
     case PAGETUNE_CMD_ZONE_GET:

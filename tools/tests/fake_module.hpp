@@ -8,7 +8,6 @@
 
 namespace pagetune {
 
-int command_of(const Request& message);
 Attributes attributes_of(const Request& message);
 
 struct FakeSettings {

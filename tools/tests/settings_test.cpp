@@ -36,10 +36,10 @@ Setting trim_setting() {
 struct TrimmingModule : FakeModule {
     Attributes call(const Request& request) override {
         const auto given = attributes_of(request);
-        if (command_of(request) == set_trim && !given.has(PAGETUNE_A_DRY_RUN))
+        if (request.command() == set_trim && !given.has(PAGETUNE_A_DRY_RUN))
             (given.has(PAGETUNE_A_TEMPORARY) ? on_lease : for_good) =
                 given.u32(PAGETUNE_A_ENABLED) == 1;
-        if (command_of(request) != get_trim)
+        if (request.command() != get_trim)
             return FakeModule::call(request);
         runs++;
         return attributes_of(Request(0)
