@@ -2,10 +2,12 @@
 /*
  * Prints the picoseconds of one system call, and of one fault with the freeing of its page.
  * Each is the best of several runs: one that no interrupt fell into.
- * Given a command, it prints the nanoseconds that this took instead.
+ * Given a command, it prints the nanoseconds that this took instead, and those that it ran.
  */
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 
 #include "lib/memory.h"
 #include "lib/system.h"
@@ -46,8 +48,13 @@ int main(int argc, char **argv)
 	if (argc > 1) {
 		double start = seconds();
 		int status = finish(run_program(argv + 1));
+		double took = seconds() - start;
+		struct rusage used;
 
-		printf("\ntook %.0f\n", (seconds() - start) * 1e9);
+		getrusage(RUSAGE_CHILDREN, &used);
+		timeradd(&used.ru_utime, &used.ru_stime, &used.ru_utime);
+		printf("\ntook %.0f\nran %ld000\n", took * 1e9,
+		       used.ru_utime.tv_sec * 1000000 + used.ru_utime.tv_usec);
 		return status;
 	}
 	memory = map_memory(HUGE_PAGE, MADV_NOHUGEPAGE);
