@@ -3,7 +3,7 @@
 #ifndef PT_COMPAT_COUNTERS_H
 #define PT_COMPAT_COUNTERS_H
 
-#include <linux/vmstat.h>
+#include <linux/mm.h>
 
 #include "compat/pageset.h"
 
@@ -36,31 +36,30 @@ static __always_inline bool pt_node_has_deltas(struct pglist_data *node, int cpu
 			     NR_VM_NODE_STAT_ITEMS);
 }
 
-/* For this CPU, with interrupts off. refresh_cpu_vm_stats() would exchange every delta of all. */
+/*
+ * For this CPU, with interrupts off. refresh_cpu_vm_stats() would exchange every delta of every
+ * zone. The exchange is needed all the same: kmalloc_nolock() changes deltas in an NMI.
+ */
 static inline void pt_fold_zone_deltas(struct zone *zone)
 {
-	s8 *deltas = this_cpu_ptr(zone->per_cpu_zonestats)->vm_stat_diff;
+	struct per_cpu_zonestat __percpu *stats = zone->per_cpu_zonestats;
 	int item;
 
-	for (item = 0; item < NR_VM_ZONE_STAT_ITEMS; item++) {
-		if (!deltas[item])
-			continue;
-		zone_page_state_add(deltas[item], zone, item);
-		deltas[item] = 0;
-	}
+	for (item = 0; item < NR_VM_ZONE_STAT_ITEMS; item++)
+		if (__this_cpu_read(stats->vm_stat_diff[item]))
+			zone_page_state_add(this_cpu_xchg(stats->vm_stat_diff[item], 0), zone,
+					    item);
 }
 
 static inline void pt_fold_node_deltas(struct pglist_data *node)
 {
-	s8 *deltas = this_cpu_ptr(node->per_cpu_nodestats)->vm_node_stat_diff;
+	struct per_cpu_nodestat __percpu *stats = node->per_cpu_nodestats;
 	int item;
 
-	for (item = 0; item < NR_VM_NODE_STAT_ITEMS; item++) {
-		if (!deltas[item])
-			continue;
-		node_page_state_add(deltas[item], node, item);
-		deltas[item] = 0;
-	}
+	for (item = 0; item < NR_VM_NODE_STAT_ITEMS; item++)
+		if (__this_cpu_read(stats->vm_node_stat_diff[item]))
+			node_page_state_add(this_cpu_xchg(stats->vm_node_stat_diff[item], 0), node,
+					    item);
 }
 #else
 static inline bool pt_zone_has_deltas(struct zone *zone, int cpu) { return false; }
