@@ -8,7 +8,7 @@
 #include "compat/prototypes.h"
 #include "compat/symbols.h"
 
-#define MAX_BATCHES	12
+#define MAX_BATCHES	8
 
 typedef bool cpu_test_fn(int cpu);
 typedef bool cpu_cond_fn(int cpu, void *unused);
@@ -21,10 +21,12 @@ DEFINE_STATIC_CALL_NULL(pt_lru_add_drain, flush_fn);
 DEFINE_STATIC_CALL_NULL(pt_lru_drain_work, work_fn);
 
 static bool has_buffer_heads;
-/* Per-CPU addresses: of each batch's count, of the kernel's drain work, and of bh_lrus. */
+/*
+ * Per-CPU addresses: of each batch's count, of the kernel's drain work, and of bh_lrus. The counts
+ * past nr_counts repeat the first.
+ */
 static unsigned long counts[MAX_BATCHES], drain_work, buffer_heads;
 static int nr_counts;
-static bool layout_known;
 
 const char *pt_batches_init(void)
 {
@@ -57,6 +59,7 @@ static bool add_batches(const char *name, unsigned long variable, int count_offs
 	return i > 0;
 }
 
+/* Its first slot tells all: bh_lru_install() fills that, and all are emptied together. */
 static unsigned long find_buffer_heads(void)
 {
 	struct pt_btf_member first, second;
@@ -86,8 +89,8 @@ const char *pt_batches_layout_init(void)
 	if (count_offset < 0 || !add_batches("cpu_fbatches", batches, count_offset) ||
 	    (rotated && !add_batches("lru_rotate", rotated, count_offset)))
 		return "the LRU batches have a layout that we do not know";
+	memset_l(counts + nr_counts, counts[0], MAX_BATCHES - nr_counts);
 	buffer_heads = find_buffer_heads();
-	layout_known = true;
 	return NULL;
 }
 
@@ -106,9 +109,6 @@ bool pt_mlock_batched(int cpu)
 
 bool pt_buffer_heads_cached(int cpu)
 {
-	/* bh_lru_install() fills the first slot, and the slots are only ever emptied together. */
-	if (buffer_heads)
-		return READ_ONCE(*per_cpu_ptr((unsigned long __percpu *)buffer_heads, cpu));
 	return has_buffer_heads && static_call(pt_has_bh_in_lru)(cpu, NULL);
 }
 
@@ -122,10 +122,19 @@ unsigned int pt_batched_folios(int cpu)
 	return folios;
 }
 
-bool pt_nothing_batched(int cpu)
+/* A shielded CPU asks this at each system call, so it calls as little as it can. */
+bool pt_nothing_batched(void)
 {
-	return layout_known && !pt_batched_folios(cpu) && !pt_buffer_heads_cached(cpu) &&
-	       !pt_mlock_batched(cpu);
+	u8 folios = 0;
+	int i;
+
+	if (!buffer_heads)
+		return false;
+	_Pragma("GCC unroll 8")
+	for (i = 0; i < MAX_BATCHES; i++)
+		folios |= __this_cpu_read(*(u8 __percpu *)counts[i]);
+	return !folios && !__this_cpu_read(*(unsigned long __percpu *)buffer_heads) &&
+	       !static_call(pt_need_mlock_drain)(smp_processor_id());
 }
 
 bool pt_lru_drain_queued(int cpu)

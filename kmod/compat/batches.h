@@ -13,13 +13,13 @@ const char *pt_batches_flush_init(void);
 /* These only load, so any CPU may ask about any other. */
 bool pt_mlock_batched(int cpu);
 bool pt_buffer_heads_cached(int cpu);
-/* False also where the layout is not known. */
-bool pt_nothing_batched(int cpu);
 
 /* So do these, through a private layout. */
 unsigned int pt_batched_folios(int cpu);
 bool pt_lru_drain_queued(int cpu);
 
+/* Of this CPU, with interrupts off. It is false also where the layout is not known. */
+bool pt_nothing_batched(void);
 /* Empties all of this CPU's batches, as the kernel's worker would. The task must not migrate. */
 void pt_flush_batches(void);
 /*

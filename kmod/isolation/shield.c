@@ -38,10 +38,12 @@ const struct cpumask *pt_shielded_cpus(void)
 /* On PREEMPT_RT the batches' local_lock sleeps. */
 static bool flush_at_once(int cpu)
 {
-	if (pt_nothing_batched(cpu))
+	if (pt_nothing_batched())
 		return true;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || pt_mlock_batched(cpu) || pt_buffer_heads_cached(cpu))
+	if (pt_mlock_batched(cpu) || pt_buffer_heads_cached(cpu))
 		return false;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		return !pt_batched_folios(cpu);
 	pt_flush_lru_batches();
 	return true;
 }
