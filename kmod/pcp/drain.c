@@ -51,7 +51,8 @@ int pt_drain_pageset(struct pt_request *req, struct zone *zone, int cpu, u32 kee
 			return err;
 		step = drain_step(zone, cpu, keep);
 		*freed += step;
-		cond_resched();
+		if (!req)
+			cond_resched();
 	}
 	return 0;
 }

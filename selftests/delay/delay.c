@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * How long a drain delays another CPU. Reading the parameter "trial" on CPU 0 fills CPU 1's
- * list, drains it, and gives the longest step that CPU 1 took meanwhile. For user-mode Linux.
+ * list, drains it, and gives the longest step that CPU 1 took meanwhile.
  */
+#include <linux/delay.h>
 #include <linux/fs.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
@@ -17,10 +18,11 @@ static unsigned int pages = 16384;
 module_param(pages, uint, 0600);
 static char *drainer = "nobody";
 module_param(drainer, charp, 0600);
-MODULE_PARM_DESC(drainer, "pagetune, kernel or nobody");
-static bool allocating;
-module_param(allocating, bool, 0600);
-MODULE_PARM_DESC(allocating, "a step is an allocation and a free; otherwise only the zone lock");
+MODULE_PARM_DESC(drainer, "pagetune, kernel, interrupts or nobody");
+enum { SLEEP, ZONE_LOCK, ALLOCATION };
+static unsigned int step;
+module_param(step, uint, 0600);
+MODULE_PARM_DESC(step, "CPU 1 sleeps (0), takes the zone lock (1), or allocates and frees (2)");
 
 static enum { FILLING, PROBING, DONE } phase;
 static u64 longest_step;
@@ -51,7 +53,7 @@ static u64 time_step(void)
 
 	local_irq_save(flags);
 	time = ktime_get_ns();
-	if (allocating) {
+	if (step == ALLOCATION) {
 		page = alloc_pages(GFP_NOWAIT, UNLISTED_ORDER);
 		if (page)
 			__free_pages(page, UNLISTED_ORDER);
@@ -69,12 +71,27 @@ static int probe(void *finished)
 	fill_list();
 	longest_step = 0;
 	WRITE_ONCE(phase, PROBING);
-	while (READ_ONCE(phase) != DONE)
-		longest_step = max(longest_step, time_step());
+	while (READ_ONCE(phase) != DONE) {
+		if (step == SLEEP)
+			msleep(20);
+		else
+			longest_step = max(longest_step, time_step());
+	}
 	kthread_complete_and_exit(finished, 0);
 }
 
-static void drain(struct file *pagetune)
+/* Once for each hold of the zone lock. User-mode Linux needs two of its host's system calls. */
+static void toggle_interrupts(struct per_cpu_pages *list)
+{
+	int holds;
+
+	for (holds = list->count / list->batch; holds > 0; holds--) {
+		local_irq_disable();
+		local_irq_enable();
+	}
+}
+
+static void drain(struct file *pagetune, struct per_cpu_pages *list)
 {
 	u64 end = ktime_get_ns() + NSEC_PER_MSEC;
 	loff_t offset = 0;
@@ -83,6 +100,8 @@ static void drain(struct file *pagetune)
 		kernel_write(pagetune, "1", 1, &offset);
 	else if (sysfs_streq(drainer, "kernel"))
 		((void (*)(struct zone *))drain_all_pages_at)(the_zone());
+	else if (sysfs_streq(drainer, "interrupts"))
+		toggle_interrupts(list);
 	else
 		while (ktime_get_ns() < end)
 			cpu_relax();
@@ -107,7 +126,7 @@ static int run_trial(char *text, const struct kernel_param *unused)
 
 	listed = READ_ONCE(list->count);
 	time = ktime_get_ns();
-	drain(file);
+	drain(file, list);
 	time = ktime_get_ns() - time;
 	WRITE_ONCE(phase, DONE);
 	filp_close(file, NULL);
