@@ -10,21 +10,17 @@
 #define NO_RANK		(-1)
 #define UPDATE_BLOCKS	max(SZ_64K / PT_BLOCK_PAGES, 1UL)
 #define TAKE_TRIES	32
-#define RANGE_BLOCKS	max((SZ_1G >> PAGE_SHIFT) / PT_BLOCK_PAGES, 1UL)
 /* A minute, and one more for each 64 GiB of pages of 4 KiB. */
 #define RESET_GAP(map)	((1 + (map)->blocks * PT_BLOCK_PAGES / SZ_16M) * 60 * HZ)
 
-/* A whole number of ranges, so that each starts at a word of the bitmaps. */
-#define SPAN_ALIGN	max_t(unsigned long, RANGE_BLOCKS, BITS_PER_LONG)
-
 static unsigned long first_block(struct zone *zone)
 {
-	return ALIGN_DOWN(zone->zone_start_pfn >> PT_BLOCK_ORDER, SPAN_ALIGN);
+	return zone->zone_start_pfn >> PT_BLOCK_ORDER;
 }
 
 static unsigned long end_block(struct zone *zone)
 {
-	return ALIGN(DIV_ROUND_UP(zone_end_pfn(zone), PT_BLOCK_PAGES), SPAN_ALIGN);
+	return DIV_ROUND_UP(zone_end_pfn(zone), PT_BLOCK_PAGES);
 }
 
 bool pt_pin_map_fits(const struct pt_pin_map *map, struct zone *zone)
@@ -48,7 +44,7 @@ int pt_pin_map_init(struct pt_pin_map *map, struct zone *zone)
 	if (end <= first)
 		return -EAGAIN;
 	words = BITS_TO_LONGS(end - first);
-	bitmaps = kvzalloc_node((2 + PT_PIN_RANKS) * words * sizeof(long),
+	bitmaps = kvzalloc_node((1 + PT_PIN_RANKS) * words * sizeof(long),
 				GFP_KERNEL | __GFP_NOWARN, zone_to_nid(zone));
 	if (!bitmaps)
 		return -ENOMEM;
@@ -57,10 +53,9 @@ int pt_pin_map_init(struct pt_pin_map *map, struct zone *zone)
 		.first = first,
 		.blocks = end - first,
 		.stale = bitmaps,
-		.pinned = bitmaps + words,
 	};
 	for (rank = 0; rank < PT_PIN_RANKS; rank++)
-		map->ranked[rank] = bitmaps + (2 + rank) * words;
+		map->ranked[rank] = bitmaps + (1 + rank) * words;
 	make_all_stale(map);
 	return 0;
 }
@@ -102,12 +97,8 @@ static void set_rank(struct pt_pin_map *map, unsigned long block, int wanted)
 
 static struct pt_block survey(struct pt_pin_map *map, unsigned long block)
 {
-	struct pt_block found;
-
 	clear_bit(block, map->stale);
-	found = pt_survey_block(map->zone, pfn_of(map, block));
-	__assign_bit(block, map->pinned, found.kernel);
-	return found;
+	return pt_survey_block(map->zone, pfn_of(map, block));
 }
 
 /* False once *@next has reached the end. */
@@ -140,30 +131,13 @@ bool pt_pin_map_survey(struct pt_pin_map *map)
 	return survey_stale(map, &map->next_survey);
 }
 
-/* From the range of 1 GiB that is most pinned, so that the others can still be gigantic pages. */
-static unsigned long best_unpinned(const struct pt_pin_map *map)
-{
-	unsigned long best = map->blocks, start;
-	int most = -1;
-
-	for (start = 0; start < map->blocks; start += SPAN_ALIGN) {
-		unsigned long block = find_next_bit(map->ranked[0], start + SPAN_ALIGN, start);
-		int pinned = bitmap_weight(map->pinned + BIT_WORD(start), SPAN_ALIGN);
-
-		if (block < start + SPAN_ALIGN && pinned > most) {
-			most = pinned;
-			best = block;
-		}
-	}
-	return best;
-}
-
+/* The lowest of its rank, so that whole ranges of 1 GiB stay unpinned higher up. */
 static int best_ranked(const struct pt_pin_map *map, unsigned long *block)
 {
 	int rank;
 
 	for (rank = PT_PIN_RANKS - 1; rank >= 0; rank--) {
-		*block = rank ? find_first_bit(map->ranked[rank], map->blocks) : best_unpinned(map);
+		*block = find_first_bit(map->ranked[rank], map->blocks);
 		if (*block < map->blocks)
 			return rank;
 	}

@@ -24,7 +24,6 @@
  * @next_survey: where pt_pin_map_survey() does
  * @last_reset: when all blocks were last made stale
  * @stale: blocks to survey again; anybody may set a bit
- * @pinned: blocks that have a page of the kernel
  * @ranked: blocks that have pages to give, by rank
  */
 struct pt_pin_map {
@@ -35,7 +34,6 @@ struct pt_pin_map {
 	unsigned long next_survey;
 	unsigned long last_reset;
 	unsigned long *stale;
-	unsigned long *pinned;
 	unsigned long *ranked[PT_PIN_RANKS];
 };
 

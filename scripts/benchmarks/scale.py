@@ -22,7 +22,7 @@ explain /dev/kmsg; hooks attach stat; stat -- true; stat --since -1h
 hooks attach noise; noise --cpus 1 -- true; who --trace -- true
 set --batch 31; reset; recalc; drain; bypass on --cpus 1; bypass off --cpus 1
 guard on; guard; numa-stat; numa-stat off; shield; hugeclear auto; hugeclear
-compact --blocks 5; pool set --size 2M --pages 5; pool zero; pack on; pack
+compact --blocks 1; pool set --size 2M --pages 5; pool zero; pack on; pack
 profile export /tmp/profile; profile check /tmp/profile
 profile apply /tmp/profile; profile revert; monitor --for 1ms
 bench --outstanding 64 --runs 1; trial --runs 3 --candidate batch=31 -- true
