@@ -9,8 +9,8 @@ from .common import Job, documents, in_guest
 MACHINE = matrix.Machine(cpus=1, nodes=1, memory="1G", ram_disk=True,
                          append="init_on_alloc=0 possible_cpus=256",
                          count_instructions=True)
-# The same read at a cgroup's limit, in turns with and without the hook. Then
-# the guest sleeps for a day, which takes an emulator that counts no time.
+# The same read at a cgroup's limit, in turns with and without the hook.
+# The history then has its first hour, and takes 4 KiB for each further minute.
 SCRIPT = """
 mkdir /disk; mke2fs -b 4096 /dev/ram0 >/dev/null; mount /dev/ram0 /disk
 truncate -s 256M /disk/hole
@@ -36,22 +36,18 @@ for action in detach detach attach detach attach detach attach detach; do
 done
 before=$(used)
 pagetune hooks attach stat >/dev/null
-sleep 93600
 read_hole
 printf '{\\n"kib": %s\\n}\\n' $(($(used) - before))
-pagetune stat --since -2d --json
 """
 
 
 def table(kernel: str) -> str:
-    *reads, _, memory, day = documents(in_guest(kernel, SCRIPT, MACHINE))
+    *reads, _, memory = documents(in_guest(kernel, SCRIPT, MACHINE))
     plain, recorded = (1000 * sum(each["us"] for each in some)
                        / sum(each["stalls"] for each in some)
                        for some in (reads[1::2], reads[2::2]))
-    hours = (day["end_ms"] - day["start_ms"]) / 3.6e6
     return (f"{kernel:<7}a stall at memory.max: {plain:.0f} instructions, "
             f"{100 * recorded / plain - 100:+.2f} % recorded; "
-            f"{hours:.1f} hours in {len(day['minutes'])} minutes take "
             f"{memory['kib'] / 1024:.1f} MiB with 256 possible CPUs")
 
 

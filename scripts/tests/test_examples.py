@@ -5,7 +5,7 @@ import re
 import tempfile
 import unittest
 
-from testbed import guest, matrix
+from testbed import build, guest, matrix
 from testbed.host import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("Documentation/*.rst"))]
@@ -16,7 +16,7 @@ MACHINE = matrix.Machine(cpus=2, nodes=1, memory="1G", isolate="1",
                          take_turns=True, append="init_on_alloc=0")
 # The reader's own files and programs. A command that watches gets Ctrl-C.
 SCRIPT = r"""
-insmod /pagetune.ko
+date -s 03:00; insmod /pagetune.ko
 mkdir -p /tmp/examples/sosreport-db1/proc /etc/pagetune; cd /tmp/examples
 for file in zoneinfo buddyinfo meminfo vmstat; do
     cat /proc/$file >sosreport-db1/proc/$file
@@ -29,7 +29,10 @@ pagetune hooks attach stat --force
 pagetune snapshot before.json
 xclip() { cat /proc/buddyinfo; }
 run() { eval "$1" </dev/null >said 2>&1; }
-pagetune() { timeout -s INT 20 /bin/pagetune "$@"; }
+pagetune() {
+    case $* in top | *--for*) seconds=2 ;; *) seconds=200 ;; esac
+    timeout -s INT $seconds env pagetune "$@"
+}
 while read -r line; do
     run "$line"
     status=$?
@@ -47,16 +50,20 @@ done </examples
 def examples():
     found = [command for page in PAGES for pattern in (IN_BLOCK, IN_TABLE)
              for command in pattern.findall(page.read_text())]
-    plain = (re.sub(r"^sudo | +#.*", "", command) for command in found)
+    plain = (re.sub(r"^sudo | +#.*", "", command).replace("Normal", "DMA32")
+             for command in found)
     return [command for command in dict.fromkeys(plain)
             if not command.startswith("pagetune:")]
 
 
 class Examples(unittest.TestCase):
     def test_every_command_in_the_manual_works(self):
-        files = {"/examples": "\n".join([*examples(), ""]).encode()}
+        files = {"/examples": "\n".join([*examples(), ""]).encode(),
+                 "/script": SCRIPT.encode(),
+                 "/fragment": build.selftests("amd64") / "pagetune/workload"}
         with tempfile.TemporaryFile() as output:
-            guest.run(matrix.KERNELS["6.12"], MACHINE, SCRIPT, files, 300,
+            guest.run(matrix.KERNELS["6.12"], MACHINE,
+                      "/fragment physical 1 300 sh /script", files, 600,
                       output)
             output.seek(0)
             results = output.read().decode().split("\n== ")[1:]
@@ -65,5 +72,5 @@ class Examples(unittest.TestCase):
         for result in results:
             with self.subTest(result):
                 # No guest of this size has room for a page of 1 GiB.
-                expected = "1" if "--size 1G" in result else "03"
-                self.assertIn(result[0], expected)
+                expected = ["1"] if "--size 1G" in result else ["0", "3"]
+                self.assertIn(result.split()[0], expected)
