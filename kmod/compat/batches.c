@@ -130,7 +130,7 @@ bool pt_nothing_batched(void)
 
 	if (!buffer_heads)
 		return false;
-	_Pragma("GCC unroll 8")
+#pragma GCC unroll 8
 	for (i = 0; i < MAX_BATCHES; i++)
 		folios |= __this_cpu_read(*(u8 __percpu *)counts[i]);
 	return !folios && !__this_cpu_read(*(unsigned long __percpu *)buffer_heads) &&

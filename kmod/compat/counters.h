@@ -15,7 +15,7 @@ static __always_inline bool pt_any_is_set(const s8 *deltas, size_t size)
 	size_t at;
 
 	BUILD_BUG_ON(size < sizeof(word));
-	_Pragma("GCC unroll 16")
+#pragma GCC unroll 16
 	for (at = 0; at < size; at += sizeof(word)) {
 		memcpy(&word, deltas + min(at, size - sizeof(word)), sizeof(word));
 		seen |= word;

@@ -33,7 +33,7 @@ cat features; cat node0/DMA32/cached_pages; echo 31 >node0/DMA32/batch
 echo auto >node0/DMA32/batch; echo 1 >recalc; echo all >drain
 echo 1 >bypass_cpus; echo >bypass_cpus; echo 1 >guard; echo 0 >guard
 """
-# The probes at which each lock is taken and given back: p on entry, r on return.
+# Where each lock is taken and given back: p is a function's entry, r its end.
 HOLDS = {
     "zone->lock, drain": ("p drain_zone_pages", "r drain_zone_pages"),
     "zone->lock, pack on": ("p pt_free_lists_agree", "r pt_free_lists_agree"),
@@ -136,7 +136,7 @@ def saved_speed() -> Iterable[str]:
         for text, cpus in zip(texts, (256, 2560)):
             text.write_text(made_up_zoneinfo(8, cpus))
             run(PAGETUNE, "snapshot", "--from", text, f"{text}.json")
-        inputs = [*texts, *(f"{text}.json" for text in texts)]
+        inputs = [*texts, *(Path(f"{text}.json") for text in texts)]
         for command in SAVED:
             yield f"{command:<22}" + "".join(
                 f"{median(*command.split(), '--from', each):12.1f}"

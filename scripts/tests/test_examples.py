@@ -37,8 +37,10 @@ while read -r line; do
     run "$line"
     status=$?
     if grep -q 'Add --force' said; then
-        case $line in *' -- '*) run "${line%% -- *} --force -- ${line#* -- }" ;;
-        *) run "$line --force" ;; esac
+        case $line in
+        *' -- '*) run "${line%% -- *} --force -- ${line#* -- }" ;;
+        *) run "$line --force" ;;
+        esac
         status=$?
     fi
     echo "== $status $line"

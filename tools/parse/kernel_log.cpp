@@ -231,10 +231,10 @@ void LogReader::release() {
     passage_ += ' ';
     const auto start = passage_.size();
     passage_ += trim(held_->text);
-    const auto extra =
-        std::ranges::unique(passage_.begin() + static_cast<std::ptrdiff_t>(start), passage_.end(),
-                            [](char one, char next) { return one == ' ' && next == ' '; });
-    passage_.erase(extra.begin(), extra.end());
+    passage_.erase(
+        std::unique(passage_.begin() + static_cast<std::ptrdiff_t>(start), passage_.end(),
+                    [](char one, char next) { return one == ' ' && next == ' '; }),
+        passage_.end());
     route({passage_, start}, *held_);
     held_.reset();
 }

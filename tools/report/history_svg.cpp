@@ -19,9 +19,9 @@ constexpr double plot_left = 80;
 constexpr double plot_width = 880;
 constexpr double stalls_top = 50;
 constexpr double stalls_height = 200;
-constexpr double level_height = 70;
+constexpr double levels_height = 70;
 constexpr double plot_gap = 40;
-constexpr double plots_bottom = stalls_top + stalls_height + 2 * (plot_gap + level_height);
+constexpr double plots_bottom = stalls_top + stalls_height + 2 * (plot_gap + levels_height);
 
 constexpr std::array<std::pair<std::string_view, const char*>, 4> stall_colours = {
     {{reclaim_stall, "#d55e00"},
@@ -108,10 +108,10 @@ std::string level_plot(TimeSpan span, std::span<const Minute> minutes, double to
         if (const auto level = level_of(minute))
             body +=
                 svg_bar(span, {minute.start_ms, minute.end_ms},
-                        top + (level_height - 2) * (1 - ratio(*level - lowest, highest - lowest)),
+                        top + (levels_height - 2) * (1 - ratio(*level - lowest, highest - lowest)),
                         2, *level <= 0 ? "#d55e00" : "#009e73",
                         format_time(minute.start_ms, "%R: ") + words(*level));
-    return body + plot_frame(top, level_height, title, words(highest), words(lowest));
+    return body + plot_frame(top, levels_height, title, words(highest), words(lowest));
 }
 
 std::string time_axis(TimeSpan span) {
@@ -142,7 +142,7 @@ std::string history_svg(const Snapshot& machine, const History& history, TimeSpa
                        least_distance,
                        [&](std::int64_t pages) { return signed_bytes(pages, machine.page_size); }) +
             level_plot(
-                span, minutes, levels_top + level_height + plot_gap, "Free huge blocks",
+                span, minutes, levels_top + levels_height + plot_gap, "Free huge blocks",
                 [](const Minute& minute) { return minute.huge_blocks; },
                 [](std::int64_t blocks) { return fmt::to_string(blocks); });
     for (const auto& event : history.events.value_or(std::vector<LoggedEvent>()))

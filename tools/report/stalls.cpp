@@ -64,7 +64,7 @@ Records pressure_records(const std::vector<CgroupPressure>& cgroups) {
     return records;
 }
 
-std::string first_rows(Records records, std::size_t rows) {
+std::string worst_rows(Records records, std::size_t rows) {
     records.resize(std::min(records.size(), rows));
     return table_of(records);
 }
@@ -74,7 +74,7 @@ std::string titled(const char* title, const Records& records) {
         return "";
     const auto part = fmt::format(", the worst {} of {}", rows_in_text, records.size());
     return fmt::format("\n{}{}:\n{}", title, records.size() > rows_in_text ? part : "",
-                       first_rows(records, rows_in_text));
+                       worst_rows(records, rows_in_text));
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ Report suffering_report(const Suffering& suffering) {
 std::vector<std::string> suffering_lines(const Suffering& suffering) {
     const auto& [recorded, cgroups] = suffering;
     const auto table =
-        first_rows(!recorded ? pressure_records(cgroups.value_or(std::vector<CgroupPressure>()))
+        worst_rows(!recorded ? pressure_records(cgroups.value_or(std::vector<CgroupPressure>()))
                    : recorded->has_names ? stall_records(recorded->processes, Sufferer::process)
                                          : stall_records(recorded->kinds, Sufferer::machine),
                    rows_in_top);
