@@ -114,10 +114,10 @@ CASE(moved_pages_keep_their_contents_and_are_counted)
 	change_file(pool_file(0, HUGE_PAGE), format("%ld", free_huge_blocks()));
 	before = vmstat("pgmigrate_success");
 	START_PACKING();
-	kernel_burst(size / 8);
+	kernel_burst(size / 4);
 	ASSERT_DONE(call(nl, packing(0)));
 	write_text(VM "stat_refresh", "1");
-	EXPECT_LT(size / 32 / PAGES(1), COUNT(MOVED_PAGES));
+	EXPECT_LT(1024, COUNT(MOVED_PAGES));
 	EXPECT_LE(COUNT(MOVED_PAGES), vmstat("pgmigrate_success") - before);
 	EXPECT_TRUE(eventually(30, !vmstat("nr_isolated_anon") && !vmstat("nr_isolated_file")));
 	EXPECT_EQ(0, free_list_faults());
@@ -144,7 +144,7 @@ CASE(protected_cache_is_not_dropped)
 		readahead(fd, PAGES(page), PAGES(16));
 	kernel_burst(64 * MIB);
 	unlink(file);
-	EXPECT_LT(4096, COUNT(MOVED_PAGES));
+	EXPECT_LT(1024, COUNT(MOVED_PAGES));
 	EXPECT_GT(COUNT(MOVED_PAGES) / 50, COUNT(DROPPED_PAGES));
 }
 

@@ -157,10 +157,11 @@ CASE(reclaim_agrees_with_the_trace)
 	EXPECT_EQ(0, recorded(CGROUP, HIGH, "/system.slice/limited.service").count);
 }
 
-static int fault_huge_pages(long unused)
+/* More than are free, so that it must compact. A real-time kernel has no THP to do that with. */
+static int take_huge_pages(long unused)
 {
 	join_new_cgroup("huge", NULL, NULL);
-	churn_huge(free_memory_less(64 * MIB) / 2 / HUGE_PAGE * HUGE_PAGE);
+	change_file(pool_file(0, HUGE_PAGE), format("%ld", free_huge_blocks() + 10));
 	return 0;
 }
 
@@ -172,13 +173,11 @@ CASE(compaction_agrees_with_the_trace)
 
 	START_RECORDING();
 	write_text(VM "drop_caches", "1");
-	change_file(THP "enabled", "madvise");
-	change_file(THP "defrag", "madvise");
 	size = free_memory_less(64 * MIB);
 	memory = fragment(size, 1);
 	madvise(memory, size, MADV_DONTFORK);
 	trace_stalls("compaction/mm_compaction");
-	child = spawn(fault_huge_pages, 0);
+	child = spawn(take_huge_pages, 0);
 	ASSERT_EQ(0, finish(child));
 	EXPECT_AGREE(traced(end_trace(), child, "mm_compaction"),
 		     recorded(CGROUP, COMPACTION, "/huge"));

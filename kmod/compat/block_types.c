@@ -169,3 +169,14 @@ bool pt_block_set_type(struct zone *zone, unsigned long pfn, int type)
 	return false;
 }
 #endif
+
+unsigned long pt_end_watermark_boost(struct zone *zone)
+{
+	unsigned long flags, boost;
+
+	spin_lock_irqsave(&zone->lock, flags);
+	boost = zone->watermark_boost;
+	zone->watermark_boost = 0;
+	spin_unlock_irqrestore(&zone->lock, flags);
+	return boost;
+}

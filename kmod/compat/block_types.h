@@ -31,4 +31,7 @@ unsigned long pt_free_pages_of_type(struct zone *zone, int type, unsigned int or
  */
 bool pt_block_set_type(struct zone *zone, unsigned long pfn, int type);
 
+/* Takes back what boost_watermark() has added, and gives how much. It needs no zones lock. */
+unsigned long pt_end_watermark_boost(struct zone *zone);
+
 #endif

@@ -13,7 +13,7 @@ enum pt_urgency {
 
 /**
  * struct pt_reclaimer - free memory that a feature can return to the allocator
- * @active: whether it may have any. The thread must be woken when this turns true.
+ * @active: whether it may have any. With @count, the thread must be woken when this turns true.
  * @count: optional; the pages that it would return while the zone is short
  * @release: returns them, or all that it can when memory is out. Gives how many.
  * @rescued: optional; the OOM killer stood down, and this helped

@@ -5,6 +5,7 @@
 #include "compat/block_types.h"
 #include "compat/tracing.h"
 #include "core/hook.h"
+#include "core/pressure.h"
 #include "core/worker.h"
 #include "core/zones.h"
 #include "pack/pack.h"
@@ -134,6 +135,35 @@ static bool refit(void)
 
 static struct pt_periodic_work refitter = { .run = refit };
 
+static bool is_boosted(void)
+{
+	struct zone *zone;
+
+	if (!READ_ONCE(pt_pack_switch.value))
+		return false;
+	pt_for_each_zone(zone)
+		if (READ_ONCE(zone->watermark_boost))
+			return true;
+	return false;
+}
+
+/*
+ * Each block that movable allocations take back from the kernel's lists raises the watermarks, and
+ * packing leaves many such blocks. With nothing to reclaim, kswapd stops and never lowers them.
+ */
+static unsigned long end_boost(struct zone *zone, enum pt_urgency urgency)
+{
+	long boost = pt_end_watermark_boost(zone);
+
+	return clamp(pt_zone_usable(zone) - (long)min_wmark_pages(zone), 0L, boost);
+}
+
+static struct pt_reclaimer reclaimer = {
+	.active = is_boosted,
+	.release = end_boost,
+	.one_off = true,
+};
+
 int pt_pack_init(void)
 {
 	pt_feature_register(&feature, pt_feature_off(&pt_feature_block_map) ?:
@@ -142,6 +172,7 @@ int pt_pack_init(void)
 			    pt_migration_init());
 	pt_hook_register(&hook);
 	pt_switch_register(&pt_pack_switch, false);
+	pt_reclaimer_register(&reclaimer);
 	pt_periodic_work_add(&refitter);
 	return 0;
 }
