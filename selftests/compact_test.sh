@@ -62,7 +62,7 @@ test_compact_gains_what_buddyinfo_shows() {
 
 # How long the stalls took is up to the machine, so the verdict is held to the figures beside it.
 due_verdict() {
-	awk -v total="$(json_value total_ns)" -v longest="$(json_value longest_ns)" \
+	awk -v total="$(json_value total_ns compaction)" -v longest="$(json_value longest_ns compaction)" \
 		-v seconds="$(json_value seconds)" \
 		'BEGIN { print (longest >= 3e7 || total >= seconds * 1e7) ? "ruled-in" : "ruled-out" }'
 }
@@ -75,7 +75,7 @@ test_stat_rules_compaction_in_or_out() {
 	fragment
 	change "$pool" 0
 	exits 0 noisy stat --json -- true
-	same 0 "$(json_value stalls)"
+	same 0 "$(json_value stalls compaction)"
 	same ruled-out "$(compaction_verdict)"
 	before=$(vmstat compact_stall)
 	# After failures, the kernel puts off all but one attempt in 64.
@@ -83,9 +83,9 @@ test_stat_rules_compaction_in_or_out() {
 		echo 1000 >$pool
 		awk '/^compact_stall / { exit \$2 >= $before + 64 }' /proc/vmstat || break
 	done; echo 0 >$pool"
-	same $(($(vmstat compact_stall) - before)) "$(json_value stalls)"
-	same '"sh"' "$(json_value name)"
-	holds [ "$(json_value total_ns)" -gt 0 ]
+	same $(($(vmstat compact_stall) - before)) "$(json_value stalls compaction)"
+	same '"sh"' "$(json_value name compaction)"
+	holds [ "$(json_value total_ns compaction)" -gt 0 ]
 	same "$(due_verdict)" "$(compaction_verdict)"
 	rm ready
 	wait

@@ -10,8 +10,9 @@
 /* Bounds how long the check holds zone->lock. */
 #define SHORT_LIST	256
 
-#if defined(PT_HAVE_FREE_AREAS) && \
-	(defined(PT_HAVE_SET_BLOCK_TYPE) || defined(PT_HAVE_INIT_BLOCK_TYPE))
+#if defined(PT_HAVE_FREE_AREAS) && (defined(PT_HAVE_INIT_BLOCK_TYPE) || \
+	(defined(PT_HAVE_SET_BLOCK_TYPE) && \
+	 (defined(PT_HAVE_MOVE_FREE_PAGES) || defined(PT_HAVE_MOVE_TO_ISOLATE))))
 
 #ifdef PT_HAVE_SET_BLOCK_TYPE
 DEFINE_STATIC_CALL_NULL(pt_get_type, get_pfnblock_flags_mask);

@@ -75,9 +75,9 @@ lacks() {
 	! grep -Eq -- "$1" "$work/output" || fail "'$1' in: $(cat "$work/output")"
 }
 
-# The first value of a key in the JSON that was printed last.
+# Usage: json_value KEY [SECTION]   Its first value in the JSON that was printed last.
 json_value() {
-	sed -n "s/^ *\"$1\": \([^,]*\),\{0,1\}\$/\1/p" "$work/output" | head -n 1
+	sed -n "${2:+/^  \"$2\": /,\$}s/^ *\"$1\": \([^,]*\),\{0,1\}\$/\1/p" "$work/output" | head -n 1
 }
 
 same() {
