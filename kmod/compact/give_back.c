@@ -63,7 +63,7 @@ static struct pt_reclaimer reclaimer = {
 	.active = is_holding,
 	.count = count,
 	.release = release,
-	.one_off = true,
+	.earns = PT_RETRY_OWED,
 };
 
 static bool watch_owner(void)

@@ -143,6 +143,17 @@ bool pt_block_set_type(struct zone *zone, unsigned long pfn, int type)
 	spin_unlock_irqrestore(&zone->lock, flags);
 	return done;
 }
+
+unsigned long pt_end_watermark_boost(struct zone *zone)
+{
+	unsigned long flags, boost;
+
+	spin_lock_irqsave(&zone->lock, flags);
+	boost = zone->watermark_boost;
+	zone->watermark_boost = 0;
+	spin_unlock_irqrestore(&zone->lock, flags);
+	return boost;
+}
 #else
 const char *pt_block_types_init(void)
 {
@@ -169,15 +180,9 @@ bool pt_block_set_type(struct zone *zone, unsigned long pfn, int type)
 {
 	return false;
 }
-#endif
 
 unsigned long pt_end_watermark_boost(struct zone *zone)
 {
-	unsigned long flags, boost;
-
-	spin_lock_irqsave(&zone->lock, flags);
-	boost = zone->watermark_boost;
-	zone->watermark_boost = 0;
-	spin_unlock_irqrestore(&zone->lock, flags);
-	return boost;
+	return 0;
 }
+#endif

@@ -8,11 +8,13 @@
 /* The notifier is not told the nodes or the order, so a rescue may be of no use to its task. */
 #define PT_MAX_DOUBTFUL_RESCUES	4
 
-/* What a retry of the allocation can expect. */
+/* What a retry of the allocation can expect, from the least to the most. */
 enum pt_retry {
 	PT_RETRY_USELESS,
 	PT_RETRY_DOUBTFUL,
 	PT_RETRY_LIKELY,
+	/* The watermarks were lowered. Each may gain only a few pages, so time alone limits them. */
+	PT_RETRY_UNBOOSTED,
 	/* What came back was memory that the module itself had taken. */
 	PT_RETRY_OWED,
 };
@@ -25,7 +27,9 @@ struct pt_episode {
 	unsigned long long first_ms;
 	unsigned long long last_ms;
 	unsigned int rescues;
+	/* Those among them of PT_RETRY_DOUBTFUL, and of PT_RETRY_UNBOOSTED. */
 	unsigned int doubtful;
+	unsigned int unboosted;
 };
 
 /* Counts one call. Returns false if the kill is to come. */
@@ -36,14 +40,18 @@ static inline bool pt_episode_admits(struct pt_episode *episode, unsigned long l
 		episode->first_ms = now_ms;
 		episode->rescues = 0;
 		episode->doubtful = 0;
+		episode->unboosted = 0;
 	}
 	episode->last_ms = now_ms;
-	if (retry == PT_RETRY_USELESS || episode->rescues == PT_MAX_RESCUES ||
+	if (retry == PT_RETRY_USELESS ||
+	    (retry != PT_RETRY_UNBOOSTED &&
+	     episode->rescues - episode->unboosted == PT_MAX_RESCUES) ||
 	    (retry == PT_RETRY_DOUBTFUL && episode->doubtful == PT_MAX_DOUBTFUL_RESCUES) ||
 	    (retry != PT_RETRY_OWED && now_ms - episode->first_ms > PT_EPISODE_MS))
 		return false;
 	episode->rescues++;
 	episode->doubtful += retry == PT_RETRY_DOUBTFUL;
+	episode->unboosted += retry == PT_RETRY_UNBOOSTED;
 	return true;
 }
 

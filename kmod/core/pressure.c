@@ -219,7 +219,7 @@ static unsigned long reclaim_all(struct pt_reclaimer *reclaimer, struct zone **b
 
 		if (exhausted)
 			press(zone);
-		if (exhausted || reclaimer->one_off)
+		if (exhausted || reclaimer->earns)
 			helpful += freed;
 		if (exhausted && freed > most) {
 			most = freed;
@@ -245,7 +245,7 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 	struct pt_rescue rescue = { .retry = PT_RETRY_USELESS };
 	unsigned long helpful = 0, *freed = data;
 	struct pt_reclaimer *reclaimer, *rescuer = NULL;
-	bool owed = false;
+	enum pt_retry earned = PT_RETRY_USELESS;
 
 	/* sysrq-f is to kill, however much is free. */
 	if (pt_oom_is_manual()) {
@@ -256,7 +256,8 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 		unsigned long pages = reclaim_all(reclaimer, &rescue.zone);
 
 		helpful += pages;
-		owed |= pages && reclaimer->one_off;
+		if (pages)
+			earned = max(earned, reclaimer->earns);
 		/* An earlier notifier, such as a balloon's, may have cancelled the kill already. */
 		if (pages >= MIN_RESCUE && reclaimer->rescued && !*freed)
 			rescuer = reclaimer;
@@ -265,8 +266,7 @@ static int before_oom_kill(struct notifier_block *block, unsigned long unused, v
 		rescue.retry = PT_RETRY_DOUBTFUL;
 	if (helpful >= MIN_RESCUE && !any_exhausted())
 		rescue.retry = PT_RETRY_LIKELY;
-	if (owed)
-		rescue.retry = PT_RETRY_OWED;
+	rescue.retry = max(rescue.retry, earned);
 	rescue.averted = rescuer ? rescuer->averted : NULL;
 	if (!pt_rescue_admit(rescue))
 		return NOTIFY_DONE;

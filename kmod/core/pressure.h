@@ -6,6 +6,8 @@
 #include <linux/list.h>
 #include <linux/mmzone.h>
 
+#include "core/episode.h"
+
 enum pt_urgency {
 	PT_ZONE_SHORT,
 	PT_OUT_OF_MEMORY,
@@ -18,7 +20,7 @@ enum pt_urgency {
  * @release: returns them, or all that it can when memory is out. Gives how many.
  * @rescued: optional; the OOM killer stood down, and this helped
  * @averted: with @rescued; the kill did not come later either
- * @one_off: what it returns cannot be taken again soon, so it is always worth a retry
+ * @earns: optional; the retry that any page it returns is worth, whatever the zone's state
  * @link: private
  *
  * They run in reclaim, under the kernel's oom_lock and in our thread, also at once, and
@@ -31,7 +33,7 @@ struct pt_reclaimer {
 	unsigned long (*release)(struct zone *zone, enum pt_urgency urgency);
 	void (*rescued)(void);
 	void (*averted)(void);
-	bool one_off;
+	enum pt_retry earns;
 	struct list_head link;
 };
 

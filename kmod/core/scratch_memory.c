@@ -64,7 +64,11 @@ static unsigned long take_back(struct zone *zone, enum pt_urgency urgency)
 	return 1;
 }
 
-static struct pt_reclaimer reclaimer = { .active = has_any, .release = take_back, .one_off = true };
+static struct pt_reclaimer reclaimer = {
+	.active = has_any,
+	.release = take_back,
+	.earns = PT_RETRY_OWED,
+};
 
 int pt_scratch_init(void)
 {

@@ -153,15 +153,13 @@ static bool is_boosted(void)
  */
 static unsigned long end_boost(struct zone *zone, enum pt_urgency urgency)
 {
-	long boost = pt_end_watermark_boost(zone);
-
-	return clamp(pt_zone_usable(zone) - (long)min_wmark_pages(zone), 0L, boost);
+	return pt_end_watermark_boost(zone);
 }
 
 static struct pt_reclaimer reclaimer = {
 	.active = is_boosted,
 	.release = end_boost,
-	.one_off = true,
+	.earns = PT_RETRY_UNBOOSTED,
 };
 
 int pt_pack_init(void)

@@ -36,5 +36,15 @@ TEST(Episode, NothingIsKilledForTimeWhenTheModuleGaveMemoryBack) {
     EXPECT_EQ(kill_time(6000, PT_RETRY_OWED), 32 * 6000);
 }
 
+TEST(Episode, EndingABoostIsBoundedByTimeAndUsesUpNoRescue) {
+    EXPECT_EQ(kill_time(1, PT_RETRY_UNBOOSTED), 10'001);
+    pt_episode episode{};
+    for (int call = 0; call < 100; call++)
+        ASSERT_TRUE(pt_episode_admits(&episode, call, PT_RETRY_UNBOOSTED));
+    for (int call = 0; call < 40; call++)
+        EXPECT_EQ(pt_episode_admits(&episode, 100 + call, PT_RETRY_OWED), call < 32) << call;
+    EXPECT_TRUE(pt_episode_admits(&episode, 200, PT_RETRY_UNBOOSTED));
+}
+
 }  // namespace
 }  // namespace pagetune
