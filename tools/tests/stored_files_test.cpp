@@ -173,21 +173,31 @@ TEST(Version1, StillOpensWhole) {
     EXPECT_EQ(profile_of(machine).attach.size(), 1U);
 }
 
-// As 0.2.0 wrote them, with every key that it had. Never change them.
-TEST(Version1, OfTheSecondReleaseStillOpensWhole) {
-    const auto saved = read_file("tools/tests/stored/snapshot-0.2.0.json");
+// Expects that nothing of a release's two files is lost, and gives the drift between them.
+auto reopen(const std::string& release) {
+    const auto saved = read_file("tools/tests/stored/snapshot-" + release + ".json");
     const auto machine = parse_snapshot("s", saved);
     const auto again = Json::parse(write_snapshot(machine)).flatten();
     const auto original = Json::parse(saved).flatten();
     for (const auto& [key, value] : original.items())
         EXPECT_EQ(again.value(key, Json("missing")), value) << key;
 
-    const auto text = read_file("tools/tests/stored/profile-0.2.0.toml");
+    const auto text = read_file("tools/tests/stored/profile-" + release + ".toml");
     const auto profile = parse_profile("p", text);
     const auto written = write_profile(profile);
     EXPECT_THAT(split(written, '\n'), testing::UnorderedElementsAreArray(split(text, '\n')));
+    return check_profile(profile, machine);
+}
+
+// As 0.3.0 wrote them, with a history, an account of memory and sysctls. Never change them.
+TEST(Version1, OfTheThirdReleaseStillOpensWhole) {
+    EXPECT_EQ(reopen("0.3.0").size(), 0U);
+}
+
+// As 0.2.0 wrote them, with every key that it had. Never change them.
+TEST(Version1, OfTheSecondReleaseStillOpensWhole) {
     // The snapshot also has an override that was to end by itself.
-    const auto drift = check_profile(profile, machine);
+    const auto drift = reopen("0.2.0");
     ASSERT_EQ(drift.size(), 1U);
     EXPECT_EQ(drift[0].actual, "batch 10, high 200");
 }
