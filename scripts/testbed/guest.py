@@ -13,21 +13,27 @@ from . import initramfs, kernels, qemu, uml
 from .host import BUILD, Failure
 from .matrix import Kernel, Machine
 
+FAULT = (r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|UBSAN:"
+         r"|INFO: (?:task|rcu)|rcu: INFO:|ODEBUG:|kmemleak: \d+ new")
+# Each of these comes with one stack. oom_reap_task() gives up after a second,
+# which a runnable victim can spend waiting for a CPU.
+SHORTAGE = (r"invoked oom-killer|page allocation failure|vmalloc error"
+            r"|unable to reap(?=(?s:.{0,2000}?) state:R)")
 KERNEL_REPORT = re.compile(
-    r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|Call [Tt]race:|UBSAN:"
-    r"|INFO: (task|rcu)|rcu: INFO:|ODEBUG:|kmemleak: \d+ new")
-# The stack that belongs to a report of a shortage.
-SHORTAGE_STACK = re.compile(
-    r"((?:invoked oom-killer|page allocation failure|vmalloc error).*?)"
-    r"Call [Tt]race:", re.DOTALL)
+    f"(?P<shortage>{SHORTAGE})|(?P<stack>Call [Tt]race:)|{FAULT}")
 
 
 def find_report(text: str, expect_oom: bool) -> str | None:
-    if expect_oom:
-        text = SHORTAGE_STACK.sub(r"\1Stack:", text)
-    if report := KERNEL_REPORT.search(text):
-        start = text.rfind("\n", 0, report.start()) + 1
-        return text[start:start + 9000]
+    """Reports from two CPUs can interleave, so the stacks are counted."""
+    excused = 0
+    for report in KERNEL_REPORT.finditer(text):
+        if report["shortage"]:
+            excused += expect_oom
+        elif report["stack"] and excused:
+            excused -= 1
+        else:
+            before = text[:report.start()].rsplit("\n", 4)[-4:]
+            return "\n".join(before) + text[report.start():][:9000]
     return None
 
 

@@ -49,6 +49,16 @@ class Console(unittest.TestCase):
         self.assertTrue(find_report(kill + "Call Trace:\n", True))
         self.assertTrue(find_report(kill.replace("CPU", "WARNING"), True))
 
+    def test_two_reports_may_interleave(self):
+        text = "invoked oom-killer\n" * 2 + "Call Trace:\n" * 2
+        self.assertFalse(find_report(text, True))
+
+    def test_a_victim_may_wait_for_a_cpu_but_not_be_stuck(self):
+        text = "unable to reap pid:9 (sh)\ntask:sh state:R\nCall Trace:\n"
+        self.assertFalse(find_report(text, True))
+        self.assertIn("unable to reap",
+                      find_report(text.replace(":R", ":D"), True))
+
 
 class Probes(unittest.TestCase):
     def test_the_matrix_fails_each(self):
