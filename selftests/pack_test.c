@@ -169,6 +169,9 @@ CASE(ageing_leaves_the_huge_pages_that_its_peak_allows)
 	long reclaimed;
 
 	NEED_SMALL_DISPOSABLE_NODE();
+	/* The stock follows the min watermark. A kernel with THP raises that about so far. */
+	if (read_number(VM "min_free_kbytes") < 8192)
+		change_file(VM "min_free_kbytes", "22528");
 	START_PACKING();
 	outcome = shared_memory(2 * sizeof(*outcome));
 	outcome[0] = huge_pages_to_be_had();
@@ -176,6 +179,8 @@ CASE(ageing_leaves_the_huge_pages_that_its_peak_allows)
 	ASSERT_EQ(0, finish(spawn(age, PIPES_AND_TABLES)));
 	TH_LOG("%ld huge pages, of %ld that the peak allows; %ld moved, %ld dropped", outcome[1],
 	       outcome[0], COUNT(MOVED_PAGES), COUNT(DROPPED_PAGES));
+	TH_LOG("%ld fallbacks, %ld times behind, %ld pauses", COUNT(FALLBACKS), COUNT(FELL_BEHIND),
+	       COUNT(BACKOFFS));
 	EXPECT_LT(reclaimed, vmstat("pgsteal_file"));
 	EXPECT_LE(outcome[0] * 92 / 100, outcome[1]);
 	EXPECT_LT(0, COUNT(DROPPED_PAGES));

@@ -13,7 +13,7 @@ enum pt_retry {
 	PT_RETRY_USELESS,
 	PT_RETRY_DOUBTFUL,
 	PT_RETRY_LIKELY,
-	/* The watermarks were lowered. Each may gain only a few pages, so time alone limits them. */
+	/* The watermarks were lowered. Each may gain few pages, so time alone limits them. */
 	PT_RETRY_UNBOOSTED,
 	/* What came back was memory that the module itself had taken. */
 	PT_RETRY_OWED,
