@@ -110,6 +110,8 @@ CASE(moved_pages_keep_their_contents_and_are_counted)
 
 	NEED_SMALL_DISPOSABLE_NODE();
 	NEED_NO_ISOLATED_CPU();
+	/* kcompactd would empty blocks, and leave packing less to move. */
+	change_file(VM "compaction_proactiveness", "0");
 	memory = fill_with_numbers(size);
 	change_file(pool_file(0, HUGE_PAGE), format("%ld", free_huge_blocks()));
 	before = vmstat("pgmigrate_success");
@@ -134,6 +136,7 @@ CASE(protected_cache_is_not_dropped)
 	int fd;
 
 	NEED_SMALL_DISPOSABLE_NODE();
+	change_file(VM "compaction_proactiveness", "0");
 	START_PACKING();
 	write_text(VM "drop_caches", "1");
 	join_new_cgroup("protected", "memory.low", "max");

@@ -223,6 +223,8 @@ CASE(packing_is_quiet)
 	NEED_ISOLATED_CPU();
 	SKIP_UNLESS(getenv("PAGETUNE_DISPOSABLE") && size < 2048 * MIB,
 		    "needs a disposable machine with small nodes");
+	/* kcompactd would empty the lowest blocks first, and leave packing nothing to move. */
+	change_file(VM "compaction_proactiveness", "0");
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 1 << 16, 1 << 16 });
 	pin_to(home.cpu - 1);
 	mapped = map_memory(size / 128 + HUGE_PAGE, MADV_NOHUGEPAGE);
@@ -237,6 +239,7 @@ CASE(packing_is_quiet)
 	start_spinner(SCHED_FIFO);
 	pin_to(home.cpu - 1);
 	EXPECT_QUIET(NULL, keep_growing);
+	TH_LOG("%ld pages moved", pack_count(nl, PAGETUNE_A_PACK_MOVED_PAGES));
 	EXPECT_LT(8 * BLOCK_PAGES, pack_count(nl, PAGETUNE_A_PACK_MOVED_PAGES));
 	stop(spinner);
 }
