@@ -161,7 +161,7 @@ CASE(reclaim_agrees_with_the_trace)
 static int take_huge_pages(long unused)
 {
 	join_new_cgroup("huge", NULL, NULL);
-	change_file(pool_file(0, HUGE_PAGE), format("%ld", free_huge_blocks() + 10));
+	change_file(pool_file(0, HUGE_PAGE), format("%ld", free_huge_blocks() + modest_blocks()));
 	return 0;
 }
 
@@ -172,6 +172,8 @@ CASE(compaction_agrees_with_the_trace)
 	size_t size;
 
 	START_RECORDING();
+	/* kcompactd would do the work first. */
+	change_file(VM "compaction_proactiveness", "0");
 	write_text(VM "drop_caches", "1");
 	size = free_memory_less(64 * MIB);
 	memory = fragment(size, 1);
