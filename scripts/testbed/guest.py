@@ -18,7 +18,7 @@ FAULT = (r"WARNING:|BUG:|kernel BUG|Oops|Kernel panic|UBSAN:"
 # Each of these comes with one stack. oom_reap_task() gives up after a second,
 # which a runnable victim can spend waiting for a CPU.
 SHORTAGE = (r"invoked oom-killer|page allocation failure|vmalloc error"
-            r"|unable to reap(?=(?s:.{0,2000}?) state:R)")
+            r"|unable to reap(?=(?s:(?! state:).){0,2000} state:R)")
 KERNEL_REPORT = re.compile(
     f"(?P<shortage>{SHORTAGE})|(?P<stack>Call [Tt]race:)|{FAULT}")
 

@@ -58,6 +58,8 @@ class Console(unittest.TestCase):
         self.assertFalse(find_report(text, True))
         self.assertIn("unable to reap",
                       find_report(text.replace(":R", ":D"), True))
+        self.assertTrue(find_report(
+            text.replace(":R", ":D") + "task:other state:R\n", True))
 
 
 class Probes(unittest.TestCase):
