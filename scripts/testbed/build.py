@@ -3,6 +3,7 @@
 
 import functools
 import re
+import shutil
 from pathlib import Path
 
 from . import kernels, source, userland
@@ -44,9 +45,9 @@ def module_without(kernel: Kernel, probe: str) -> bytes:
     kept = BUILD / "failing" / f"{kernel.name}-{probe}-{digest}.ko"
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)
-        # A distribution's debug information is most of the size.
-        run("objcopy", "--strip-debug",
-            module(kernel, f"FAIL_PROBE={probe}", variant="-failing"), kept)
+        # A distribution's debug information is most of the size, and slow.
+        shutil.copy(module(kernel, f"FAIL_PROBE={probe}", "KCFLAGS=-g0",
+                           variant="-failing"), kept)
     return kept.read_bytes()
 
 
