@@ -16,7 +16,8 @@ from .host import ROOT, Failure, run
 UAPI = ROOT / "kmod/abi/include/uapi/linux/pagetune.h"
 LOG = ROOT / "tools/tests/evidence/08-5.15-one-node-dmesg-T.txt"
 # The keys below these are data.
-UP_TO_THE_MACHINE = {"evidence", "slab_caches", "vmstat"}
+UP_TO_THE_MACHINE = {"evidence", "least_pages_above_min", "slab_caches",
+                     "vmstat"}
 # Every machine has blocks with reserved and with slab pages, but not the rest.
 BY_CHANCE = re.compile(r"\.obstacles\.(?!reserved|slab)")
 SCRIPT = """cd /tmp
@@ -46,7 +47,8 @@ class Tour:
     commands: str
 
 
-# Without fragmented memory, compact would have no plan to print.
+# Without fragmented memory, compact would have no plan to print, and without
+# the file, diff would name a holder only by chance.
 ORDINARY = Tour(
     "6.12", matrix.Machine(cpus=2, nodes=1, memory="512M"), "physical 50 300",
     """features
@@ -55,7 +57,9 @@ set --batch 11 --high 1M --for 1h
 bypass on --cpus 1
 show
 top --count 1
+$ dd if=/dev/zero of=grown bs=1M count=8 2>&1
 diff before.json
+$ rm grown
 metrics --per-cpu
 drain
 recalc
