@@ -6,11 +6,14 @@
 WORKLOAD=$(cd "$(dirname "$0")" && pwd)/workload
 POOL=/sys/kernel/mm/hugepages/hugepages-1048576kB
 
+is_large() {
+	[ "$(awk '$1 == "MemFree:" { print $2 }' /proc/meminfo)" -gt 5000000 ]
+}
+
 start() {
 	need "$1"
 	[ -n "${PAGETUNE_DISPOSABLE-}" ] || skip "needs a disposable machine"
-	[ "$(awk '$1 == "MemFree:" { print $2 }' /proc/meminfo)" -gt 5000000 ] ||
-		skip "needs 5 GiB of free memory"
+	is_large || skip "needs 5 GiB of free memory"
 	change /proc/sys/vm/nr_hugepages 0
 	change $POOL/nr_hugepages 0
 	change /proc/sys/vm/compaction_proactiveness 0
@@ -108,4 +111,9 @@ test_a_page_that_replaces_a_zeroed_one_is_dirty() {
 	exits 0 "$WORKLOAD" use-pool 2
 }
 
+# Slab grows with each command under KASAN. Once a test has reordered the free lists, every block
+# that it took would pin another range, so it gets its blocks first.
+if [ -n "${PAGETUNE_DISPOSABLE-}" ] && [ -z "${BLOCKS_PINNED-}" ] && is_large; then
+	BLOCKS_PINNED=1 exec "$WORKLOAD" pin-blocks 128 sh "$0"
+fi
 run_tests pagetune

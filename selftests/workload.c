@@ -13,6 +13,8 @@
  * workload age FILE MIB ROUNDS COMMAND...
  *	Fills node 0 with FILE's pages, makes MIB of page tables and frees all but one in 50, so
  *	many times. Then it fills the node again, and runs COMMAND.
+ * workload pin-blocks MIB COMMAND...
+ *	Keeps so many MiB of nearly free blocks unmovable, and runs COMMAND meanwhile.
  * workload use-pool MIB
  *	Uses every free hugetlb page of that size. Exits with how many were not zero.
  * workload hold NODE USED RESERVED COMMAND...
@@ -144,6 +146,10 @@ int main(int argc, char **argv)
 	if (argc > 5 && !strcmp(argv[1], "age")) {
 		age_memory(argv[2], atol(argv[3]) * MIB, atoi(argv[4]));
 		return run_beside(NULL, 0, argv + 5);
+	}
+	if (argc > 3 && !strcmp(argv[1], "pin-blocks")) {
+		leave_page_tables(atol(argv[2]) * MIB);
+		return run_beside(NULL, 0, argv + 3);
 	}
 	if (argc > 2 && !strcmp(argv[1], "use-pool"))
 		return use_pool(atol(argv[2]) * MIB);

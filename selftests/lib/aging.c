@@ -26,7 +26,7 @@ static void fill_cache(const char *path)
 }
 
 /* A read maps the zero page, so the page table is all that it allocates. */
-static void leave_page_tables(size_t burst)
+void leave_page_tables(size_t burst)
 {
 	size_t count = burst / getpagesize();
 	char *memory = map_memory(count * HUGE_PAGE, MADV_NOHUGEPAGE);

@@ -5,7 +5,10 @@
 
 #include <stddef.h>
 
-/* @path is larger than the node. Each round makes @burst bytes of page tables, and keeps a few. */
+/* Makes @burst bytes of page tables, and keeps a few in each of their blocks. */
+void leave_page_tables(size_t burst);
+
+/* @path is larger than the node. Each round leaves page tables, and fills the cache again. */
 void age_memory(const char *path, size_t burst, int rounds);
 
 #endif

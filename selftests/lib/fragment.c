@@ -9,7 +9,7 @@
 
 #define PIECE (HUGE_PAGE / 32)
 
-static void read_frames(const void *address, uint64_t *frames, size_t count)
+void read_frames(const void *address, uint64_t *frames, size_t count)
 {
 	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
 	off_t offset = (uintptr_t)address / getpagesize() * sizeof(*frames);

@@ -4,6 +4,7 @@
 #define SELFTESTS_LIB_FRAGMENT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define EVENLY 0
 
@@ -24,6 +25,7 @@ long modest_blocks(void);
 /* Of node 0, by /proc/buddyinfo. */
 long free_huge_blocks(void);
 
+void read_frames(const void *address, uint64_t *frames, size_t count);
 unsigned long pfn_of(const void *address);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The growing pool of 2 MiB pages pushes the allocator through memory, and is then given up. */
+/*
+ * The growing pool of 2 MiB pages pushes the allocator through memory, and is then given up.
+ * No loop opens a file: KASAN's quarantine keeps what open() allocates, in every range.
+ */
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -18,9 +21,9 @@
 
 static long kept[MAX_RANGES];
 
-static void set_pool(long pages)
+static void set_pool(int pool, long pages)
 {
-	if (write_text(pool_file(0, HUGE_PAGE), format("%ld", pages)))
+	if (dprintf(pool, "%ld\n", pages) < 0)
 		die("cannot resize the pool");
 }
 
@@ -32,31 +35,47 @@ static void pin(char *page)
 		die("cannot pin a page");
 }
 
-static unsigned long range_of(char *page)
+static uint64_t *frames_of(char *memory, size_t size)
 {
-	return PAGES(pfn_of(page)) / GIGANTIC % MAX_RANGES;
+	uint64_t *frames = calloc(size / PAGES(1), sizeof(*frames));
+
+	if (!frames)
+		die("cannot allocate the frames");
+	read_frames(memory, frames, size / PAGES(1));
+	return frames;
+}
+
+static unsigned long range_of(uint64_t frame)
+{
+	return PAGES(frame) / GIGANTIC % MAX_RANGES;
 }
 
 /* By whole blocks: small holes would draw other processes' pages into the ranges. */
 static void thin_out(char *memory, size_t size, bool pins)
 {
-	for (char *page = memory; page < memory + size; page += PAGES(1)) {
-		unsigned long range = range_of(page);
+	uint64_t *frames = frames_of(memory, size);
 
-		if (range > 3 && pfn_of(page) / BLOCK_PAGES % 4 < (range - 3) % 4)
-			madvise(page, PAGES(1), MADV_DONTNEED);
+	for (size_t i = 0; i < size / PAGES(1); i++) {
+		unsigned long range = range_of(frames[i]);
+
+		if (range > 3 && frames[i] / BLOCK_PAGES % 4 < (range - 3) % 4)
+			madvise(memory + PAGES(i), PAGES(1), MADV_DONTNEED);
 		else if (!kept[range]++ && pins)
-			pin(page);
+			pin(memory + PAGES(i));
 	}
+	free(frames);
 }
 
 /* Those pages go here instead. */
 static void punch_holes(char *memory, size_t size)
 {
-	for (char *page = memory; page < memory + size; page += PAGES(2)) {
-		madvise(page, PAGES(1), MADV_DONTNEED);
-		kept[range_of(page + PAGES(1))]++;
+	uint64_t *frames = frames_of(memory, size);
+
+	for (size_t i = 0; i < size / PAGES(1); i += 2) {
+		madvise(memory + PAGES(i), PAGES(1), MADV_DONTNEED);
+		kept[range_of(frames[i + 1])]++;
 	}
+	free(frames);
 }
 
 static void print_ranges(void)
@@ -74,6 +93,7 @@ void scatter(enum scattering how)
 	size_t size = steps * BYTES_PER_STEP;
 	char *memory = map_memory(size, MADV_NOHUGEPAGE);
 	int file = memfd_create("scatter", MFD_HUGETLB);
+	int pool = open(pool_file(0, HUGE_PAGE), O_WRONLY | O_CLOEXEC);
 	char *plug = map_memory(PLUG_BYTES, MADV_NOHUGEPAGE);
 	long huge_pages = 0;
 
@@ -83,13 +103,14 @@ void scatter(enum scattering how)
 	/* Small free pieces would be used first, wherever they are. */
 	touch(plug, PLUG_BYTES);
 	for (long step = 0; step < steps; step++) {
-		set_pool((step + 1) * BLOCKS_PER_STEP);
+		set_pool(pool, (step + 1) * BLOCKS_PER_STEP);
 		touch(memory + step * BYTES_PER_STEP, BYTES_PER_STEP);
 		if (how == SCATTER_HUGE_PAGES && step % 4 == 0 &&
 		    fallocate(file, 0, huge_pages++ * HUGE_PAGE, HUGE_PAGE))
 			die("cannot hold a huge page");
 	}
-	set_pool(huge_pages);
+	set_pool(pool, huge_pages);
+	close(pool);
 	close(file);
 	munmap(plug, PLUG_BYTES - HOLED_BYTES);
 	thin_out(memory, size, how == SCATTER_PINS);
