@@ -3,6 +3,7 @@
 #include <linux/hugetlb.h>
 #include <linux/memory_hotplug.h>
 #include <linux/module.h>
+#include <linux/security.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 #ifdef CONFIG_ARM64
@@ -69,6 +70,16 @@ int pt_addresses_init(void)
 const char *pt_addresses_off(void)
 {
 	return why_off;
+}
+
+/* RHEL 8 has no security_locked_down(), and fails that probe. */
+bool pt_reading_is_locked_down(void)
+{
+#ifdef PT_HAVE_PAGE_OWNERS
+	return security_locked_down(LOCKDOWN_KCORE);
+#else
+	return true;
+#endif
 }
 
 void pt_reading_begin(void)

@@ -48,6 +48,9 @@ void pt_peek_name(unsigned long address, char *name, size_t size);
 /* Gives "" and never an address. Needs no lock. */
 void pt_symbol_name(unsigned long address, char *name, size_t size);
 
+/* Whether lockdown forbids /proc/kcore now. Needs no lock. */
+bool pt_reading_is_locked_down(void);
+
 /* From before a page is judged until it has been read, so that virtio-mem cannot unplug it. */
 void pt_reading_begin(void);
 void pt_reading_end(void);

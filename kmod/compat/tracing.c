@@ -61,6 +61,16 @@ void pt_probes_detach(const struct pt_probe *probes)
 	detach_until(probes, NULL);
 }
 
+/* RHEL 8 has only absolute entries, and so no tracepoint_ptr_deref(). */
+static struct tracepoint *tracepoint_of(const struct module *module, unsigned int index)
+{
+#ifdef CONFIG_HAVE_ARCH_PREL32_RELOCATIONS
+	return tracepoint_ptr_deref(&module->tracepoints_ptrs[index]);
+#else
+	return module->tracepoints_ptrs[index];
+#endif
+}
+
 /* While the notifier is registered, tracepoint_module_list_mutex covers these. */
 static struct pt_probe *module_probe;
 static struct module *probed_module;
@@ -80,7 +90,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 		return NOTIFY_DONE;
 
 	for (i = 0; i < module->num_tracepoints; i++)
-		match(tracepoint_ptr_deref(&module->tracepoints_ptrs[i]), module_probe);
+		match(tracepoint_of(module, i), module_probe);
 	if (!module_probe->tracepoint)
 		return NOTIFY_DONE;
 	module_error = pt_probes_attach(module_probe);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/gfp.h>
 #include <linux/mutex.h>
 
 #include "compat/senders.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lock order: census_lock > zones lock > the kernel's page_offline_rwsem. */
-#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "compat/addresses.h"
@@ -158,7 +157,7 @@ static int lock(struct pt_request *req)
 
 	if (err)
 		return err;
-	if (security_locked_down(LOCKDOWN_KCORE))
+	if (pt_reading_is_locked_down())
 		return pt_refuse(req, -EOPNOTSUPP, "the kernel is locked down for confidentiality");
 	return mutex_lock_killable(&census_lock) ? -EINTR : 0;
 }
