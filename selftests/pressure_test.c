@@ -176,7 +176,7 @@ CASE(a_deserved_kill_by_sysrq_is_not_put_off)
 	victim = spawn(wait_to_be_killed, 0);
 	ASSERT_TRUE(eventually(30, read_number(format("/proc/%d/oom_score_adj", victim))));
 	/* Then the zones are below their high watermarks, with pages on the lists. */
-	change_file(VM "watermark_scale_factor", "3000");
+	widen_watermarks();
 	ASSERT_DONE(let_home_hold(10, 3300));
 	fill_lists(home.cpu, PAGES(2560));
 	ASSERT_EQ(0, write_text("/proc/sysrq-trigger", "f"));

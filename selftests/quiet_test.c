@@ -120,8 +120,7 @@ CASE(the_guard_is_quiet)
 	NEED("guard");
 	NEED_ISOLATED_CPU();
 	change_file(VM "min_free_kbytes", "8192");
-	leave_free(home.node, home.managed * getpagesize() / 2);
-	change_file(VM "watermark_scale_factor", "3000");
+	leave_free(home.node, home.managed * getpagesize() * widen_watermarks() / 6000);
 	start_spinner(SCHED_FIFO);
 	if (has_feature("remote-drain")) {
 		EXPECT_QUIET(refill_unguarded, let_guard_drain);

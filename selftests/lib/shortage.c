@@ -78,3 +78,10 @@ void leave_free(int node, size_t spare)
 	if (pages > 0)
 		change_file(pool_file(node, POOL_PAGE), format("%ld", pages));
 }
+
+long widen_watermarks(void)
+{
+	/* Older kernels, such as RHEL 8's, take no more. */
+	change_file(VM "watermark_scale_factor", "1000");
+	return write_text(VM "watermark_scale_factor", "3000") ? 1000 : 3000;
+}

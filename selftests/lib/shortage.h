@@ -24,5 +24,7 @@ long listed_at_last_kill(void);
 long free_on_node(int node);
 /* Turns a node's free memory beyond @spare into huge pages, until undo_changes(). */
 void leave_free(int node, size_t spare);
+/* Sets vm.watermark_scale_factor to its most, until undo_changes(), and returns that. */
+long widen_watermarks(void);
 
 #endif

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <glob.h>
+
 #include "system.h"
 #include "tracing.h"
 
@@ -18,16 +20,17 @@ void trace_event(const char *event)
 
 char *end_trace(void)
 {
-	long kept, written;
-	char *text;
+	glob_t stats;
 
 	write_text(TRACING "tracing_on", "0");
 	started = false;
-	text = strdup(read_text(TRACING "trace"));
-	if (sscanf(strstr(text, "entries-written: "), "entries-written: %ld/%ld", &kept,
-		   &written) != 2 || kept != written)
-		die("the trace overflowed");
-	return text;
+	if (glob(TRACING "per_cpu/cpu*/stats", 0, NULL, &stats))
+		die("the trace has no statistics");
+	for (size_t i = 0; i < stats.gl_pathc; i++)
+		if (!strstr(read_text(stats.gl_pathv[i]), "\noverrun: 0\n"))
+			die("the trace overflowed");
+	globfree(&stats);
+	return strdup(read_text(TRACING "trace"));
 }
 
 void count_calls_of(const char *function)
