@@ -68,10 +68,13 @@ std::optional<Path> latest_saved_state(const Host& host) {
 Tunables tunables_in_use(const Host& host, const Snapshot& machine) {
     Tunables values;
     for (const auto& file : states_oldest_first(host))
-        for (const auto& [name, before] : read_profile(file).tunables)
-            if (const auto now = machine.tunables.find(name);
-                now != machine.tunables.end() && now->second != before)
+        for (const auto& [name, before] : read_profile(file).tunables) {
+            const auto now = machine.tunables.find(name);
+            if (now == machine.tunables.end())
+                require_readable(host, name);
+            else if (now->second != before)
                 values.insert(*now);
+        }
     return values;
 }
 

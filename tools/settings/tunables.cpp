@@ -81,6 +81,8 @@ std::vector<Drift> tunables_drift(const ProfileUse& use) {
     std::vector<Drift> drift;
     for (const auto& [name, wanted] : use.profile.tunables) {
         const auto found = use.machine.tunables.find(name);
+        if (found == use.machine.tunables.end())
+            require_readable(use.host, name);
         const auto actual = found == use.machine.tunables.end() ? "none" : found->second;
         if (!has_value(actual, wanted))
             drift.push_back({name.starts_with("thp.") ? "thp" : "sysctl", name, actual, wanted});

@@ -3,6 +3,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+
 #include "base/text.hpp"
 #include "model/tunables.hpp"
 #include "parse/formats.hpp"
@@ -34,16 +37,38 @@ void add_numa_counters(const Host& host, Snapshot& snapshot) {
     }
 }
 
+// On many kernels, RHEL's among them, even a read of these takes pcp_batch_high_lock. Offlining
+// holds that to its end, and the wait cannot be killed.
+bool waits_for_offlining(std::string_view sysctl) {
+    return contains(sysctl, "percpu_pagelist_");
+}
+
+bool is_offlining(const Host& host) {
+    return std::ranges::any_of(
+        host.files.subfolders(host.sys / "devices/system/memory"),
+        [&](const Path& block) { return host.files.value(block / "state") == "going-offline"; });
+}
+
 }  // namespace
 
+void require_readable(const Host& host, const std::string& tunable) {
+    if (waits_for_offlining(tunable) && is_offlining(host))
+        throw Error(Exit::failed, tunable + " cannot be read while memory is going offline",
+                    "Try again when that has finished.", EBUSY);
+}
+
 void add_single_values(const Host& host, Snapshot& snapshot) {
+    const auto value_of = [&host, offlining = is_offlining(host)](const Path& file) {
+        return offlining && waits_for_offlining(file.filename().string()) ? std::nullopt
+                                                                          : host.files.value(file);
+    };
     if (const auto release = host.files.value(host.proc / "sys/kernel/osrelease"))
         snapshot.kernel_release = printable(*release);
     for (const Path path : sysctl_paths)
-        if (const auto value = to_number(host.files.value(host.proc / "sys" / path).value_or("")))
+        if (const auto value = to_number(value_of(host.proc / "sys" / path).value_or("")))
             snapshot.sysctls[path.filename()] = *value;
     for (const auto& tunable : tunables())
-        if (const auto text = host.files.value(file_of(tunable, host.proc, host.sys));
+        if (const auto text = value_of(file_of(tunable, host.proc, host.sys));
             text && !text->empty())
             snapshot.tunables[name_of(tunable)] = tunable_value(*text);
     add_numa_counters(host, snapshot);

@@ -28,7 +28,10 @@ struct Host {
 Snapshot read_host(const Host& host, Detail detail, Zones zones);
 
 // The release, the sysctls, the pools and the nodes' counters, which each have a file of their own.
+// A sysctl is left out if reading it could wait for memory that is going offline.
 void add_single_values(const Host& host, Snapshot& snapshot);
+// Throws if it is left out for that reason, so that nobody takes it to be missing.
+void require_readable(const Host& host, const std::string& tunable);
 
 Counters read_vmstat(const Host& host = {});
 std::uint64_t pages_moved_so_far(const Host& host);

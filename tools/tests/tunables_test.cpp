@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "jobs/fleet.hpp"
 #include "jobs/profile.hpp"
+#include "jobs/saved_states.hpp"
 #include "tests/fake_module.hpp"
 
 namespace pagetune {
@@ -45,6 +46,25 @@ TEST(Tunables, RevertGoesBackPastALaterProfile) {
                 HasSubstr("this kernel has no vm.defrag_mode"));
     revert_profile(fake.context(), "first", false);
     EXPECT_EQ(read_value(scale).value() + read_value(boost).value(), "1015");
+}
+
+TEST(Tunables, TheFractionIsNotReadWhileMemoryGoesOffline) {
+    FakeModule fake;
+    const auto host = fake.context().host;
+    const auto read = [&] { return read_host(host, Detail::counters, Zones::optional); };
+    const auto profile = with("[sysctl]\nvm.percpu_pagelist_high_fraction = 8");
+    fake.root.write("proc/sys/vm/percpu_pagelist_high_fraction", "0\n");
+    fake.root.write("proc/sys/vm/min_free_kbytes", "4096\n");
+    fake.root.write("sys/devices/system/memory/memory7/state", "online\n");
+    apply_profile(fake.context(), profile, "first");
+    EXPECT_EQ(read().sysctls.at("percpu_pagelist_high_fraction"), 8);
+
+    fake.root.write("sys/devices/system/memory/memory8/state", "going-offline\n");
+    EXPECT_EQ(read().sysctls, (Counters{{"min_free_kbytes", 4096}}));
+    EXPECT_EQ(read().tunables, (Tunables{{"vm.min_free_kbytes", "4096"}}));
+    EXPECT_THAT(error_of([&] { tunables_in_use(host, read()); }), HasSubstr("going offline"));
+    EXPECT_THAT(error_of([&] { apply_profile(fake.context(), profile, "second"); }),
+                HasSubstr("going offline"));
 }
 
 TEST(Fleet, OnlyAnEnabledUnitMakesTheProfileCount) {
