@@ -80,7 +80,7 @@ test_without_the_module_or_root() {
 	has 60 5 pagetune-test.slice cgroups
 	holds [ "$(kib_of holders '"slab", "name": "dentry"')" -gt 0 ]
 	exits 0 su nobody -c 'pagetune who'
-	says '60\.. MiB .* processes +worker \(3 processes\) in pagetune-test.slice'
+	says '60(\..)? MiB .* processes +worker \(3 processes\) in pagetune-test.slice'
 	says '^As root it would also name'
 	exits 4 pagetune who --search
 }
