@@ -78,11 +78,20 @@ test_stat_rules_compaction_in_or_out() {
 	same 0 "$(json_value stalls compaction)"
 	same ruled-out "$(compaction_verdict)"
 	before=$(vmstat compact_stall)
-	# After failures, the kernel puts off all but one attempt in 64.
-	exits 0 noisy stat --json -- sh -c "for try in \$(seq 64); do
-		echo 1000 >$pool
-		awk '/^compact_stall / { exit \$2 >= $before + 64 }' /proc/vmstat || break
-	done; echo 0 >$pool"
+	# After failures, the kernel puts off all but one attempt in 64, and kcompactd may get that one.
+	cat >insist <<-'END'
+		scanned_directly() {
+			awk '/^compact_migrate_scanned / { sum += $2 }
+				/^compact_daemon_migrate_scanned / { sum -= $2 } END { print sum }' /proc/vmstat
+		}
+		first=$(scanned_directly)
+		for round in $(seq 50); do
+			for try in $(seq 16); do echo 1000 >"$1"; done
+			[ "$(scanned_directly)" -le "$first" ] || break
+		done
+		echo 0 >"$1"
+	END
+	exits 0 noisy stat --json -- sh insist "$pool"
 	same $(($(vmstat compact_stall) - before)) "$(json_value stalls compaction)"
 	same '"sh"' "$(json_value name compaction)"
 	holds [ "$(json_value total_ns compaction)" -gt 0 ]
