@@ -101,8 +101,18 @@ static void keep_daemons_away(void)
 		die("cannot find the kernel's daemons");
 }
 
+static bool is_nohz_full(void)
+{
+	const char *list = "/sys/devices/system/cpu/nohz_full";
+
+	return exists(list) && read_number(list) == last_cpu();
+}
+
 void start_spinner(int policy)
 {
+	/* Any other CPU runs RCU's softirq, so starving its ksoftirqd would stall grace periods. */
+	if (!is_nohz_full())
+		policy = SCHED_OTHER;
 	keep_daemons_away();
 	/* Throttling would switch it out every second, and so spoil many a long window. */
 	if (policy == SCHED_FIFO)

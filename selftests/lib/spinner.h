@@ -32,7 +32,7 @@ enum action {
 
 extern pid_t spinner;
 
-/* On the last CPU. */
+/* On the last CPU. It is a real-time task only if that CPU is nohz_full. */
 void start_spinner(int policy);
 /* Returns once it is done, or for KEEP_FAULTING has begun. */
 void have_spinner(enum action action);
