@@ -94,6 +94,35 @@ CASE(noise_names_each_sender_as_tracefs_does)
 	stop(spinner);
 }
 
+static bool names_function(const char *start)
+{
+	for (int i = 0; i < nl->nr_replies; i++) {
+		struct attrs noise = find(nl->replies[i], PAGETUNE_A_NOISE);
+
+		if (!strncmp(get_text(noise, PAGETUNE_A_NOISE_FUNCTION), start, strlen(start)))
+			return true;
+	}
+	return false;
+}
+
+CASE(an_unloaded_function_is_not_given_as_an_address)
+{
+	const char *greedy = getenv("PAGETUNE_GREEDY");
+
+	NEED_GUEST();
+	SKIP_UNLESS(greedy, "PAGETUNE_GREEDY does not name the module built from greedy/");
+	ASSERT_DONE(call(nl, forced(keeping("noise"))));
+	ASSERT_DONE(call(nl, watching(home.cpu)));
+	ASSERT_EQ(0, system(format("insmod %s work_cpu=%d", greedy, home.cpu)));
+	EXPECT_EQ(0, dump(nl, request(PAGETUNE_CMD_NOISE_GET)));
+	EXPECT_TRUE(names_function("empty_work [greedy]"));
+
+	ASSERT_EQ(0, system("rmmod greedy"));
+	ASSERT_DONE(dump(nl, request(PAGETUNE_CMD_NOISE_GET)));
+	EXPECT_LT(0, nl->nr_replies);
+	EXPECT_FALSE(names_function("0x"));
+}
+
 CASE(the_command_shows_what_is_stuck_and_frees_it)
 {
 	pid_t sender;

@@ -248,6 +248,10 @@ test_the_census_is_off_under_lockdown() {
 	says 'locked down'
 	exits 0 pagetune who --json
 	lacks census_pages
+	if grep -qw trace "$SYSFS/features"; then
+		exits 4 pagetune hooks attach trace --force
+		says 'locked down'
+	fi
 }
 
 run_tests pagetune

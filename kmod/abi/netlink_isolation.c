@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The shield, the audit, and watching for noise. */
+#include <linux/ctype.h>
 #include <linux/slab.h>
 
 #include "abi/netlink.h"
@@ -89,8 +90,13 @@ int pt_nl_noise_start(struct pt_call *call)
 static int put_function(struct sk_buff *skb, void *function)
 {
 	char *name = kasprintf(GFP_KERNEL, "%ps", function);
-	int err = name ? nla_put_string(skb, PAGETUNE_A_NOISE_FUNCTION, name) : -ENOMEM;
+	int err = 0;
 
+	if (!name)
+		return -ENOMEM;
+	/* %ps gives the bare address of a function whose module has been unloaded. */
+	if (!isdigit(*name))
+		err = nla_put_string(skb, PAGETUNE_A_NOISE_FUNCTION, name);
 	kfree(name);
 	return err;
 }

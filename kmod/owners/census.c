@@ -8,6 +8,7 @@
 #include "core/lease.h"
 #include "core/zones.h"
 #include "owners/census.h"
+#include "owners/lockdown.h"
 #include "owners/mappings.h"
 #include "owners/trace.h"
 
@@ -150,15 +151,12 @@ static int step(void)
 	return min(more, 0);
 }
 
-/* It reads what /proc/kcore shows, though only names get out. */
 static int lock(struct pt_request *req)
 {
-	int err = pt_require(req, &census_feature);
+	int err = pt_require_reading(req, &census_feature);
 
 	if (err)
 		return err;
-	if (pt_reading_is_locked_down())
-		return pt_refuse(req, -EOPNOTSUPP, "the kernel is locked down for confidentiality");
 	return mutex_lock_killable(&census_lock) ? -EINTR : 0;
 }
 

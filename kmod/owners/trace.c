@@ -15,6 +15,7 @@
 #include "compat/shims.h"
 #include "compat/tracing.h"
 #include "core/zones.h"
+#include "owners/lockdown.h"
 #include "owners/trace.h"
 
 #define GROUP_ORDER	4
@@ -230,7 +231,7 @@ u16 pt_next_sample(unsigned long *pfn, unsigned long end, struct pt_site *site)
 
 static int check(struct pt_request *req)
 {
-	return pt_require(req, &feature);
+	return pt_require_reading(req, &feature);
 }
 
 /* A hook that was kept has older samples, which a session must not drop. */

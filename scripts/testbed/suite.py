@@ -131,7 +131,7 @@ def files_for(kernel: Kernel, programs: list[str]) -> initramfs.Files:
             and "hugeclear" not in kernel.features_off):
         files["/ipmodify.ko"] = build.module(
             kernel, sources="selftests/ipmodify")
-    if {"explain_test.sh", "culprit_test.sh"} & set(programs):
+    if {"explain_test.sh", "culprit_test.sh", "noise_test"} & set(programs):
         files["/greedy.ko"] = build.module(kernel, sources="selftests/greedy")
     if "who_test.sh" in programs and "census" not in kernel.features_off:
         files["/hoard.ko"] = build.module(kernel, sources="selftests/hoard")

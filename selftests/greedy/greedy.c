@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * While it loads, allocates in a way that fails without an OOM kill, until it does fail. Or it
- * keeps some memory until it is unloaded.
+ * keeps some memory until it is unloaded, or sends work to a CPU.
  */
 #include <linux/delay.h>
 #include <linux/gfp.h>
@@ -9,6 +9,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
+#include <linux/workqueue.h>
 
 static bool atomic;
 module_param(atomic, bool, 0444);
@@ -39,6 +40,9 @@ MODULE_PARM_DESC(slab, "keep it in a slab cache instead");
 static unsigned long vmalloc_mib;
 module_param(vmalloc_mib, ulong, 0444);
 MODULE_PARM_DESC(vmalloc_mib, "only ask vmalloc for so much");
+static int work_cpu = -1;
+module_param(work_cpu, int, 0444);
+MODULE_PARM_DESC(work_cpu, "only run an empty work item on this CPU");
 
 /* An object leaves room in its slot for the free pointer and for KASAN's red zone. */
 #define SLOT_SIZE	8192
@@ -96,6 +100,21 @@ static void give_back(struct list_head *pages, unsigned int order, bool only_odd
 	}
 }
 
+static void empty_work(struct work_struct *unused)
+{
+}
+
+static int send_work(void)
+{
+	static DECLARE_WORK(work, empty_work);
+
+	if (work_cpu >= nr_cpu_ids || !cpu_online(work_cpu))
+		return -EINVAL;
+	schedule_work_on(work_cpu, &work);
+	flush_work(&work);
+	return 0;
+}
+
 static int __init greedy_init(void)
 {
 	gfp_t gfp = atomic ? GFP_ATOMIC : GFP_KERNEL | (dma ? GFP_DMA : __GFP_THISNODE);
@@ -106,6 +125,8 @@ static int __init greedy_init(void)
 		return -EINVAL;
 	if (keep_mib)
 		return keep();
+	if (work_cpu >= 0)
+		return send_work();
 	if (vmalloc_mib) {
 		vfree(vmalloc(vmalloc_mib << 20));
 		return 0;
