@@ -135,12 +135,13 @@ CASE(wins_are_held_and_given_back_on_kill)
 	ASSERT_EQ(1, read(pipe_ends[0], &byte, 1));
 	EXPECT_GE(before + WINS / 4, free_huge_blocks());
 	EXPECT_EQ(-EBUSY, evacuate(nl, block_of(&byte)));
+	/* While they are held: __free_one_page() gives a free buddy the type of a freed block. */
+	EXPECT_LT(0, movable);
+	EXPECT_GE(movable, blocks_of_movable_type());
 
 	before = free_huge_blocks();
 	stop(compactor);
 	EXPECT_LE(before + WINS, free_huge_blocks());
-	EXPECT_LT(0, movable);
-	EXPECT_GE(movable, blocks_of_movable_type());
 }
 
 CASE(releasing_and_unloading_give_wins_back)

@@ -178,7 +178,9 @@ test_stranded_pages_are_drift_and_are_freed() {
 
 test_a_pool_that_leaves_too_little_is_refused_beforehand() {
 	start
-	pages=$(($(meminfo_kib MemAvailable) / 2048 / 2))
+	# MemAvailable leaves out the per-CPU lists, which can hold more than the margin.
+	kib=$(($(meminfo_kib MemAvailable) + $(pages_cached_in /proc/zoneinfo) * PAGE_KIB))
+	pages=$((kib / 2048 / 2))
 	pool_profile 0-1 $pages | sed '1a guard = true' >pool.toml
 	for command in "pool set --size 2M --node 0-1 --pages $pages" 'profile apply pool.toml'; do
 		for dry in '' --dry-run; do
