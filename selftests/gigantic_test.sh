@@ -35,13 +35,15 @@ scattered() {
 
 test_the_cheapest_range_is_handed_over() {
 	start pool-grow
+	# The thinnest range keeps only a few blocks, and by chance none. Then the first step takes it.
 	# shellcheck disable=SC2016 # for the inner shell
-	exits 0 scattered movable 'pagetune pool set $FORCE --size 1G --pages 1 --max-pages 10 >refused
-		pagetune pool set $FORCE --size 1G --pages 1 --dry-run --json >plan
+	exits 0 scattered movable 'pagetune pool set $FORCE --size 1G --pages 2 --max-pages 10
+		echo $(($(cat '$POOL'/nr_hugepages) + 1)) >wanted
+		pagetune pool set $FORCE --size 1G --pages $(cat wanted) --dry-run --json >plan
 		pagetune frag --json >survey
-		pagetune pool set $FORCE --size 1G --pages 1'
-	holds grep -q 'max-pages stopped' refused
-	holds reads $POOL/nr_hugepages 1
+		pagetune pool set $FORCE --size 1G --pages $(cat wanted)'
+	says 'not the 2 wanted: --max-pages stopped'
+	holds reads $POOL/nr_hugepages "$(cat wanted)"
 	# What the workload's own page tables say that it has in the ranges that are not blocked.
 	awk '$1 == "range" { pages[$2 ","] = $3 } $1 ~ /^"pfn"/ { pfn = $2 }
 	     /"blocked": false/ { print pages[pfn] }' "$work/output" survey | sort -n >open
