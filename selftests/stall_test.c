@@ -119,16 +119,20 @@ static int read_at_limit(long mib)
 	return 0;
 }
 
-/* kswapd shares its CPU, and so cannot keep up. */
+/* kswapd shares its CPU, and so cannot keep up. But it may have freed enough beforehand. */
 static int outrun_kswapd(long mib)
 {
 	struct sched_param priority = { .sched_priority = 1 };
+	long stalls;
 
 	join_new_cgroup(format("reading-%ld", mib), NULL, NULL);
 	/* Until the others have joined theirs, so that none stalls outside it. */
 	sleep_ms(1000);
 	sched_setscheduler(0, SCHED_FIFO, &priority);
-	read_hole(mib * MIB);
+	stalls = vmstat("allocstall_movable");
+	do
+		read_hole(mib * MIB);
+	while (vmstat("allocstall_movable") == stalls);
 	return 0;
 }
 
