@@ -241,12 +241,8 @@ test_clean_page_cache_is_room() {
 	near "$(value_in full free_blocks_after)" "$(value_in dropped free_blocks_after)"
 	near "$(cat with_module)" "$(cat $POOL/nr_hugepages)"
 	near "$(cat without_module)" "$(cat $POOL/nr_hugepages)"
-	# The plan says that what it leaves to the kernel's own search may fail.
-	planned=$(value_in plan after) unsure=$(value_in plan left_to_kernel)
-	echo "planned $planned, of which $unsure are left to the kernel"
-	holds [ $(((planned - unsure) * 100)) -le $(($(cat with_module) * 110)) ]
-	holds [ $((planned * 100)) -le $(($(cat with_module) * 125)) ]
-	holds [ $((planned * 100)) -ge $(($(cat with_module) * 80)) ]
+	holds [ $(($(value_in plan after) * 100)) -le $(($(cat with_module) * 110)) ]
+	holds [ $(($(value_in plan after) * 100)) -ge $(($(cat with_module) * 80)) ]
 	# Which limit comes first depends on where the page tables fell.
 	says_in_any_layout 'no more memory to spare|freed in node 0: .*[0-9]+ (kernel|slab)'
 }
