@@ -219,7 +219,16 @@ test_clean_page_cache_is_room() {
 	echo "rm '$hole'" >>"$work/undo"
 	cat >job <<-END
 		refill() { echo 0 >$POOL/nr_hugepages; "$WORKLOAD" age "$hole" 0 0 true; }
-		drop() { echo 0 >$POOL/nr_hugepages; echo 1 >/proc/sys/vm/drop_caches; }
+		drop() { echo 1 >/proc/sys/vm/drop_caches; }
+		# Prints the pool, and then what the kernel can make of it without any cache.
+		got_and_possible() {
+			cat $POOL/nr_hugepages
+			drop
+			echo 1 >/proc/sys/vm/compact_memory
+			for try in \$(seq 100); do echo 1000 >$POOL/nr_hugepages; done
+			cat $POOL/nr_hugepages
+		}
+		for cache in /sys/kernel/slab/*/shrink; do echo 1 >\$cache; done
 		set -- pagetune pool set ${FORCE-} --size 2M --node 0 --pages 1000 --allow-large
 		pagetune compact ${FORCE-} --node 0 --blocks 1000 --json >full
 		drop
@@ -227,22 +236,24 @@ test_clean_page_cache_is_room() {
 		refill
 		"\$@" --dry-run --json >plan
 		"\$@"
-		cat $POOL/nr_hugepages >with_module
+		got_and_possible >with_module
 		refill
 		rmmod pagetune
 		"\$@" >/dev/null
-		cat $POOL/nr_hugepages >without_module
-		drop
-		echo 1 >/proc/sys/vm/compact_memory
-		for try in \$(seq 100); do echo 1000 >$POOL/nr_hugepages; done
+		got_and_possible >without_module
 	END
-	exits 0 "$WORKLOAD" age "$hole" 140 1 sh job
+	# KASAN's quarantine holds what a command has freed, and so pins blocks that come free later.
+	# Shrinking the caches empties it, and on a CPU of node 1 the commands' slab stays off node 0.
+	cpu=$(sed 's/[-,].*//' $OTHER/../../cpulist)
+	exits 0 "$WORKLOAD" age "$hole" 140 1 taskset -c "${cpu:-0}" sh job
 	cat full dropped | tr -d ' \n' && echo
 	near "$(value_in full free_blocks_after)" "$(value_in dropped free_blocks_after)"
-	near "$(cat with_module)" "$(cat $POOL/nr_hugepages)"
-	near "$(cat without_module)" "$(cat $POOL/nr_hugepages)"
-	holds [ $(($(value_in plan after) * 100)) -le $(($(cat with_module) * 110)) ]
-	holds [ $(($(value_in plan after) * 100)) -ge $(($(cat with_module) * 80)) ]
+	near "$(head -n 1 without_module)" "$(tail -n 1 without_module)"
+	got=$(head -n 1 with_module)
+	near "$got" "$(tail -n 1 with_module)"
+	echo "planned $(value_in plan after)"
+	holds [ $(($(value_in plan after) * 100)) -le $((got * 110)) ]
+	holds [ $(($(value_in plan after) * 100)) -ge $((got * 80)) ]
 	# Which limit comes first depends on where the page tables fell.
 	says_in_any_layout 'no more memory to spare|freed in node 0: .*[0-9]+ (kernel|slab)'
 }
