@@ -202,11 +202,16 @@ test_a_pool_that_leaves_too_little_is_refused_beforehand() {
 	says "^Total of 2 nodes: 40 pages, $(($(meminfo_kib Hugetlb) / 1024))(.0)? MiB.* 20 for each node"
 }
 
-# Usage: near GOT POSSIBLE
+# Usage: near GOT POSSIBLE PERCENT
 near() {
-	echo "got $1 of $2"
-	holds [ "$2" -ge 50 ]
-	holds [ $(($1 * 100)) -ge $(($2 * 95)) ]
+	echo "got $1 of $2, with $shared blocks of shared memory"
+	holds [ "$1" -ge 50 ]
+	holds [ $(($1 * 100)) -ge $((($2 - shared) * $3)) ]
+}
+
+# Usage: pinned_in FILE   The blocks that compact found slab or other kernel pages in.
+pinned_in() {
+	awk '$1 ~ /^"(kernel|slab)":/ { blocks += $2 } END { print blocks }' "$1"
 }
 
 test_clean_page_cache_is_room() {
@@ -217,22 +222,24 @@ test_clean_page_cache_is_room() {
 	hole=$PAGETUNE_DISK/hole
 	truncate -s "$(awk '$3 == "MemTotal:" { print 2 * $4 "K" }' $POOL/../../meminfo)" "$hole"
 	echo "rm '$hole'" >>"$work/undo"
+	# The initramfs may lie on either node. It cannot be dropped, and may find nowhere to move.
+	shared=$(awk '$3 == "Shmem:" { print int($4 / 2048) }' $POOL/../../meminfo)
 	cat >job <<-END
+		compact() { pagetune compact ${FORCE-} --node 0 --blocks 1000 --json; }
 		refill() { echo 0 >$POOL/nr_hugepages; "$WORKLOAD" age "$hole" 0 0 true; }
-		drop() { echo 1 >/proc/sys/vm/drop_caches; }
-		# Prints the pool, and then what the kernel can make of it without any cache.
+		# Prints the pool, and then what the kernel's own reclaim and compaction make of it.
 		got_and_possible() {
 			cat $POOL/nr_hugepages
-			drop
 			echo 1 >/proc/sys/vm/compact_memory
 			for try in \$(seq 100); do echo 1000 >$POOL/nr_hugepages; done
 			cat $POOL/nr_hugepages
 		}
 		for cache in /sys/kernel/slab/*/shrink; do echo 1 >\$cache; done
 		set -- pagetune pool set ${FORCE-} --size 2M --node 0 --pages 1000 --allow-large
-		pagetune compact ${FORCE-} --node 0 --blocks 1000 --json >full
-		drop
-		pagetune compact ${FORCE-} --node 0 --blocks 1000 --json >dropped
+		compact >full
+		echo 1 >/proc/sys/vm/drop_caches
+		compact >dropped
+		compact >later
 		refill
 		"\$@" --dry-run --json >plan
 		"\$@"
@@ -242,17 +249,18 @@ test_clean_page_cache_is_room() {
 		"\$@" >/dev/null
 		got_and_possible >without_module
 	END
-	# KASAN's quarantine holds what a command has freed, and so pins blocks that come free later.
-	# Shrinking the caches empties it, and on a CPU of node 1 the commands' slab stays off node 0.
+	# KASAN's quarantine pins blocks with what commands have freed. Shrinking the caches
+	# empties it, and on a CPU of node 1 the commands' slab stays off node 0.
 	cpu=$(sed 's/[-,].*//' $OTHER/../../cpulist)
 	exits 0 "$WORKLOAD" age "$hole" 140 1 taskset -c "${cpu:-0}" sh job
 	cat full dropped | tr -d ' \n' && echo
-	near "$(value_in full free_blocks_after)" "$(value_in dropped free_blocks_after)"
-	near "$(head -n 1 without_module)" "$(tail -n 1 without_module)"
+	# The cache's xarray nodes pin blocks until it is dropped. RCU frees them, so count later.
+	possible=$(($(value_in dropped free_blocks_after) - $(pinned_in full) + $(pinned_in later)))
+	near "$(value_in full free_blocks_after)" "$possible" 95
+	near "$(head -n 1 without_module)" "$(tail -n 1 without_module)" 95
 	got=$(head -n 1 with_module)
-	near "$got" "$(tail -n 1 with_module)"
-	echo "planned $(value_in plan after)"
-	holds [ $(($(value_in plan after) * 100)) -le $((got * 110)) ]
+	near "$got" "$(tail -n 1 with_module)" 95
+	near "$got" "$(value_in plan after)" 91
 	holds [ $(($(value_in plan after) * 100)) -ge $((got * 80)) ]
 	# Which limit comes first depends on where the page tables fell.
 	says_in_any_layout 'no more memory to spare|freed in node 0: .*[0-9]+ (kernel|slab)'
